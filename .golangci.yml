@@ -12,7 +12,7 @@ linters:
       # A package imports only those above it in docs/architecture.md, and each library has one home.
       rules:
         ground:
-          files: ["**/internal/{jsontree,work,pattern,formats,dialect,textfile,version}/*.go", "**/compiler/*.go", "!$test"]
+          files: ["**/internal/{jsontree,limit,pattern,formats,dialect,textfile,version}/*.go", "**/compiler/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/agnivade/levenshtein
@@ -20,7 +20,7 @@ linters:
             - github.com/agentcast/agentcast/internal/dialect
             - github.com/agentcast/agentcast/internal/jsontree
             - github.com/agentcast/agentcast/internal/pattern
-            - github.com/agentcast/agentcast/internal/work
+            - github.com/agentcast/agentcast/internal/limit
         below-validator:
           files: ["**/internal/{plan,issue,onepass}/*.go", "!$test"]
           deny:
@@ -29,9 +29,9 @@ linters:
         transports:
           files: ["$all", "!**/internal/{server,servercli,cli}/*.go", "!**/cmd/**", "!$test"]
           deny:
-            - pkg: github.com/agentcast/agentcast/internal/batch
-            - pkg: github.com/agentcast/agentcast/internal/cli
-            - pkg: github.com/agentcast/agentcast/internal/server
+            - pkg: github.com/agentcast/agentcast/cmd/internal/batch
+            - pkg: github.com/agentcast/agentcast/cmd/internal/cli
+            - pkg: github.com/agentcast/agentcast/cmd/internal/server
             - pkg: github.com/agentcast/agentcast/internal/fixture
         jsonschema:
           files: ["$all", "!**/internal/{plan,issue,onepass}/*.go", "!$test"]

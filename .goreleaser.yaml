@@ -12,7 +12,7 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags:
-      - -s -w -X {{ .ModulePath }}/internal/version.Number={{ .Version }}
+      - -s -w -X {{ .ModulePath }}/cmd/internal/version.Number={{ .Version }}
   - <<: *program
     id: mcp-agentcast
     main: ./cmd/mcp-agentcast

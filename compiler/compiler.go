@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentcast/agentcast/internal/dialect"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // A Dialect names a form of JSON Schema. The zero value is [Draft2020].
@@ -74,7 +75,7 @@ func subject(field string) string {
 // Compile parses a shape: a JSON object or array, or a type string, bare or as
 // a JSON string. A fault in the shape is an [*Error].
 func Compile(spec []byte) (*Shape, error) {
-	if err := jsontree.CheckSpecSize(len(spec)); err != nil {
+	if err := limit.CheckSpecSize(len(spec)); err != nil {
 		return nil, &Error{Problem: err.Error()}
 	}
 	text := trim(string(spec))

@@ -248,7 +248,7 @@ func (e *emitter) text(n *node) *draft {
 		e.keep(e.rules.Formats == nil || slices.Contains(e.rules.Formats, n.format), d, n, "format", jsontree.NewString(n.format))
 	}
 	if n.pattern != "" {
-		e.keep(e.holdsPattern(n), d, n, "pattern", jsontree.NewString(withoutNeedlessEscapes(n.pattern)))
+		e.pattern(d, n)
 	}
 	e.lengths(e.rules.StringLength, d, n, "minLength", "maxLength")
 	return d

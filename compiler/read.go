@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/pattern"
 )
 
@@ -48,7 +49,7 @@ func (r *reader) readSpec(text string) error {
 	})
 	switch {
 	case errors.Is(err, jsontree.ErrTooDeep):
-		return &Error{Problem: jsontree.ErrSpecDepth.Error()}
+		return &Error{Problem: limit.ErrSpecDepth.Error()}
 	case err != nil:
 		return r.readInlineObject(text, err)
 	case repeated != nil:
@@ -97,11 +98,11 @@ func (r *reader) warn(format string, args ...any) {
 
 // count admits one more node to the shape.
 func (r *reader) count(s scope) *Error {
-	if r.nodes++; r.nodes > jsontree.MaxSpecNodes {
-		return &Error{Problem: jsontree.ErrSpecNodes.Error()}
+	if r.nodes++; r.nodes > limit.MaxSpecNodes {
+		return &Error{Problem: limit.ErrSpecNodes.Error()}
 	}
-	if s.depth > jsontree.MaxSpecDepth {
-		return s.at.errorf("%v", jsontree.ErrSpecDepth)
+	if s.depth > limit.MaxSpecDepth {
+		return s.at.errorf("%v", limit.ErrSpecDepth)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // checkReferences refuses names that lead back to themselves, or on too far, without consuming input.
@@ -25,8 +26,8 @@ func checkReferences(defs []*definition) error {
 		return heights[def]
 	}
 	for _, def := range defs {
-		if height(def) > jsontree.MaxSpecDepth {
-			return def.node.at.errorf("%v", jsontree.ErrSpecDepth)
+		if height(def) > limit.MaxSpecDepth {
+			return def.node.at.errorf("%v", limit.ErrSpecDepth)
 		}
 	}
 	return nil

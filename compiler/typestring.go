@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/pattern"
 )
 
 // A typeParser reads one type string. Its methods follow the grammar in
@@ -133,8 +135,8 @@ func (p *typeParser) primary(s scope, unionStart int) *node {
 		n.pattern = p.pattern()
 		return n
 	case p.take("("):
-		if p.groups++; p.groups > jsontree.MaxSpecDepth {
-			p.failf("%v", jsontree.ErrSpecDepth)
+		if p.groups++; p.groups > limit.MaxSpecDepth {
+			p.failf("%v", limit.ErrSpecDepth)
 		}
 		n := p.union(s)
 		p.expect(")", "to close the group")
@@ -293,7 +295,7 @@ func (p *typeParser) number() string {
 		length++
 	}
 	if err := jsontree.Check(rest[:length]); err != nil {
-		if errors.Is(err, jsontree.ErrLimit) {
+		if errors.Is(err, limit.Err) {
 			p.failf("%v", jsontree.ErrNumber)
 		}
 		p.failf("expected a number such as 5, -1 or 0.5, found %s", p.ahead())
@@ -303,7 +305,7 @@ func (p *typeParser) number() string {
 }
 
 func (p *typeParser) pattern() string {
-	end := patternEnd(p.text, p.pos+1)
+	end := pattern.End(p.text, p.pos+1)
 	if end < 0 {
 		p.failf(`the pattern is never closed; end it with "/", and write a slash inside it as \/`)
 	}
@@ -315,38 +317,4 @@ func (p *typeParser) pattern() string {
 		p.failf(`a pattern takes no flags after it; to ignore case start it with (?i), and write a slash inside it as \/`)
 	}
 	return cmp.Or(source, "(?:)")
-}
-
-// patternEnd finds the slash that closes a pattern. One that is escaped or in a class is data.
-func patternEnd(text string, i int) int {
-	for ; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '[':
-			i = classEnd(text, i)
-		case '/':
-			return i
-		}
-	}
-	return -1
-}
-
-// classEnd returns the offset of the bracket that closes the class at start, or the end of the text.
-func classEnd(text string, start int) int {
-	first := start + 1
-	if jsontree.At(text, first) == '^' {
-		first++
-	}
-	for i := first; i < len(text); i++ {
-		switch {
-		case text[i] == '\\':
-			i++
-		case text[i] == ']' && i > first:
-			return i
-		case strings.HasPrefix(text[i:], "[:"): // as in [[:alpha:]]
-			i += max(strings.Index(text[i:min(i+len("[:^xdigit:]"), len(text))], ":]")+1, 0)
-		}
-	}
-	return len(text)
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/onepass"
 	"github.com/agentcast/agentcast/internal/plan"
-	"github.com/agentcast/agentcast/internal/work"
 )
 
 // The codes of the repairs that the shape leads. docs/casting.md gives an example of each.
@@ -30,7 +30,7 @@ const (
 // An aligner brings a value to the form that a plan asks for. It never changes a
 // tree: it returns the same value, or a new one, so that a trial can be undone.
 type aligner struct {
-	budget    *work.Budget
+	budget    *limit.Budget
 	dropExtra bool
 	path      jsontree.Path
 	repairs   []Repair
@@ -59,7 +59,7 @@ func (a *aligner) repairBelow(code, pointer string) {
 	path := a.path.Pointer() + pointer
 	a.budget.Spend(100 + len(path))
 	if a.repairBytes += len(path) + 32; a.repairBytes > lenient.MaxFixBytes {
-		work.Abort(lenient.ErrFixes)
+		limit.Abort(lenient.ErrFixes)
 	}
 	a.repairs = append(a.repairs, Repair{code, path})
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/dialect"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/onepass"
 	"github.com/agentcast/agentcast/internal/plan"
-	"github.com/agentcast/agentcast/internal/work"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -42,7 +42,7 @@ var outOfTokens = []string{"length", "max_tokens", "max_output_tokens", "model_c
 // The error is a [*Refusal] if the model should be asked again. Any other error
 // tells of an unknown dialect or a limit ([validator.ErrLimit]).
 func Cast(text string, v *validator.Validator, opts ...Option) (result Result, err error) {
-	defer work.Catch(&err)
+	defer limit.Catch(&err)
 	k := caster{validator: v, root: v.Plan()}
 	for _, apply := range opts {
 		apply(&k.options)
@@ -63,7 +63,7 @@ type caster struct {
 	root      *plan.Node
 	rules     *dialect.Rules
 	text      string
-	budget    *work.Budget
+	budget    *limit.Budget
 	keys      []string // see answerKeys
 }
 
@@ -137,7 +137,7 @@ func (k *caster) attempt(c *candidate) *attempt {
 	a := &attempt{candidate: c, isTemplate: c.Failure.Problem == lenient.Template}
 	switch {
 	case c.Failure.Problem == lenient.Limit:
-		work.Abort(c.Failure.Limit)
+		limit.Abort(c.Failure.Limit)
 	case c.Failure.Problem != 0:
 		return a
 	case c.Conflict != nil:
@@ -175,7 +175,7 @@ func (k *caster) refusal(a *attempt) *Refusal {
 	err := k.validator.Validate(a.encoded)
 	failure, ok := errors.AsType[*validator.Error](err)
 	if !ok {
-		work.Abort(err)
+		limit.Abort(err)
 	}
 	return &Refusal{Reason: Invalid, Message: failure.Error(), Issues: failure.Issues, Candidate: a.encoded}
 }

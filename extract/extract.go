@@ -8,7 +8,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/work"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // A Source says where in the reply a value stood.
@@ -49,7 +49,7 @@ func JSON(text string) (Result, error) { return pick(text, false) }
 func Repaired(text string) (Result, error) { return pick(text, true) }
 
 func pick(text string, repair bool) (result Result, err error) {
-	defer work.Catch(&err)
+	defer limit.Catch(&err)
 	var best, broken *candidate
 	f := newFinder(text, repair)
 	for c := range f.candidates {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/work"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // A candidate is a span of the reply that is JSON, or was meant to be.
@@ -37,7 +37,7 @@ type finder struct {
 	text string
 	// tolerant finders also take JSON with doubled braces or escaped quotes, and check for fragments.
 	tolerant bool
-	budget   work.Budget
+	budget   limit.Budget
 	// first and last bound the text without the space around it.
 	first, last int
 	proseStart  int
@@ -54,7 +54,7 @@ type finder struct {
 func newFinder(text string, tolerant bool) *finder {
 	last := len(strings.TrimRightFunc(text, lenient.IsSpace))
 	first := last - len(strings.TrimLeftFunc(text[:last], lenient.IsSpace))
-	return &finder{text: text, tolerant: tolerant, budget: work.For(text), first: first, last: last, spare: 4 * len(text)}
+	return &finder{text: text, tolerant: tolerant, budget: limit.For(text), first: first, last: last, spare: 4 * len(text)}
 }
 
 // landmarks are the bytes that can start JSON, a fence or a reasoning marker.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/agentcast/agentcast/internal/dialect"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/plan"
-	"github.com/agentcast/agentcast/internal/work"
 )
 
 // An undoer turns an answer to a strict dialect's export back into a value of
@@ -74,8 +74,8 @@ func (u undoer) undo(n *plan.Node, v *jsontree.Value) *jsontree.Value {
 func (u undoer) decode(n *plan.Node, v *jsontree.Value) *jsontree.Value {
 	text := strings.TrimSpace(v.Text)
 	err := jsontree.Check(text)
-	if errors.Is(err, jsontree.ErrLimit) {
-		work.Abort(err)
+	if errors.Is(err, limit.Err) {
+		limit.Abort(err)
 	}
 	if err == nil && jsontree.KindAt(text, 0)&jsontree.Container == 0 {
 		u.repair(codeDialect)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // maxCacheBytes bounds a cache whatever its number of entries. It holds the largest legal shape.
@@ -54,7 +55,7 @@ func (c *Cache) Stats() CacheStats {
 }
 
 func (c *Cache) get(language byte, spec []byte, compile func([]byte) (*Validator, error)) (*Validator, error) {
-	if len(spec) > jsontree.MaxSpecBytes {
+	if len(spec) > limit.MaxSpecBytes {
 		return compile(spec) // which refuses it
 	}
 	key := keyOf(language, jsontree.View(spec))

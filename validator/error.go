@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/internal/issue"
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // ErrLimit is wrapped by the error for a value that is too deep, has too long a
 // number or takes too much work. docs/limits.md lists the limits.
-var ErrLimit = jsontree.ErrLimit
+var ErrLimit = limit.Err
 
 // An Issue is one way in which a value fails.
 type Issue struct {

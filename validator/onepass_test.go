@@ -10,17 +10,17 @@ import (
 	"github.com/agentcast/agentcast/internal/fixture"
 	"github.com/agentcast/agentcast/internal/issue"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/work"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // withoutOnePass is Validate with the whole document handed to the standard validator.
 func withoutOnePass(v *Validator, text string) (err error) {
-	defer work.Catch(&err)
+	defer limit.Catch(&err)
 	tree, err := jsontree.Parse(text)
 	if err != nil {
 		return err
 	}
-	if report := issue.Judge(v.Plan(), tree, new(work.For(text))); report.Total > 0 {
+	if report := issue.Judge(v.Plan(), tree, new(limit.For(text))); report.Total > 0 {
 		return newError(report)
 	}
 	return nil
@@ -30,7 +30,7 @@ func withoutOnePass(v *Validator, text string) (err error) {
 func bothWays(t *testing.T, v *Validator, text string) (valid bool) {
 	t.Helper()
 	on, off := v.Validate([]byte(text)), withoutOnePass(v, text)
-	if !reflect.DeepEqual(on, off) && !errors.Is(off, work.ErrExhausted) {
+	if !reflect.DeepEqual(on, off) && !errors.Is(off, limit.ErrWork) {
 		t.Fatalf("spec %s\nvalue %.2000s\n on: %#v\noff: %#v", v, text, on, off)
 	}
 	return on == nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/onepass"
 	"github.com/agentcast/agentcast/internal/plan"
 )
@@ -56,13 +57,13 @@ func MustCompile(shape string) *Validator {
 // CompileSchema compiles a JSON Schema of draft 4, 6, 7, 2019-09 or 2020-12 (the
 // default). Formats are asserted. No reference reads a file or the network.
 func CompileSchema(schema []byte) (*Validator, error) {
-	if err := jsontree.CheckSpecSize(len(schema)); err != nil {
+	if err := limit.CheckSpecSize(len(schema)); err != nil {
 		return nil, err
 	}
 	tree, err := jsontree.Parse(strings.TrimPrefix(string(schema), "\uFEFF"))
 	switch {
 	case errors.Is(err, jsontree.ErrTooDeep):
-		return nil, jsontree.ErrSpecDepth
+		return nil, limit.ErrSpecDepth
 	case err != nil:
 		return nil, err
 	case tree.Kind&(jsontree.Object|jsontree.Boolean) == 0:

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/agentcast/agentcast/internal/cli"
+	"github.com/agentcast/agentcast/cmd/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/agentcast/agentcast/internal/servercli"
+	"github.com/agentcast/agentcast/cmd/internal/servercli"
 )
 
 func main() { os.Exit(servercli.Main(os.Args[1:])) }

@@ -9,12 +9,12 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/plan"
-	"github.com/agentcast/agentcast/internal/work"
 )
 
 // Judge asks the standard validator about all of v, and translates its answer.
-func Judge(n *plan.Node, v *jsontree.Value, budget *work.Budget) Report {
+func Judge(n *plan.Node, v *jsontree.Value, budget *limit.Budget) Report {
 	errs := n.Ask(v, budget)
 	if errs == nil {
 		return Report{}
@@ -41,7 +41,7 @@ func compareWords(a, b Issue) int {
 // A translator gathers the issues of value against root.
 type translator struct {
 	index  *jsontree.Index
-	budget *work.Budget
+	budget *limit.Budget
 	root   *plan.Node
 	value  *jsontree.Value
 	skip   int // how many tokens of an error's location lead to value

@@ -1,21 +1,19 @@
 package jsontree
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-)
 
-// ErrLimit is wrapped by every error that reports a limit, not a fault in the input.
-var ErrLimit = errors.New("limit exceeded")
+	"github.com/agentcast/agentcast/internal/limit"
+)
 
 // The errors for input past this package's limits.
 var (
-	ErrTooDeep = fmt.Errorf("%w: JSON nesting is deeper than %d levels", ErrLimit, MaxDepth)
-	ErrNumber  = fmt.Errorf("%w: a number has more than 1,000 digits or an exponent beyond ±10,000", ErrLimit)
-	ErrValues  = fmt.Errorf("%w: more than 2,000,000 values, with under 8 bytes for each, would have to be held in memory", ErrLimit)
+	ErrTooDeep = fmt.Errorf("%w: JSON nesting is deeper than %d levels", limit.Err, MaxDepth)
+	ErrNumber  = fmt.Errorf("%w: a number has more than 1,000 digits or an exponent beyond ±10,000", limit.Err)
+	ErrValues  = fmt.Errorf("%w: more than 2,000,000 values, with under 8 bytes for each, would have to be held in memory", limit.Err)
 )
 
 // A Place is a position in a text. Both parts count from 1; columns count characters.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 var samples = []string{
@@ -35,7 +37,7 @@ func FuzzScanner(f *testing.F) {
 		for range Elements(text) { // must not panic on any text
 		}
 		tree, err := Parse(text)
-		if errors.Is(err, ErrLimit) {
+		if errors.Is(err, limit.Err) {
 			return
 		}
 		if valid := json.Valid([]byte(text)); valid != (err == nil) {

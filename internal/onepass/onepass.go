@@ -14,8 +14,8 @@ import (
 
 	"github.com/agentcast/agentcast/internal/issue"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/plan"
-	"github.com/agentcast/agentcast/internal/work"
 )
 
 // questionCost is the nanoseconds of one small question to the standard validator.
@@ -25,7 +25,7 @@ const questionCost = 2000
 // return its end as the scanner does.
 type checker struct {
 	text   string
-	budget *work.Budget
+	budget *limit.Budget
 	faults int
 	issues []issue.Issue
 	// quiet is positive while faults are only counted.
@@ -36,7 +36,7 @@ type checker struct {
 	unions
 	seen      []uint64 // the fields met so far, of objects with over 64
 	scratch   []byte   // the text of a string with escapes
-	ownBudget work.Budget
+	ownBudget limit.Budget
 }
 
 var checkers = sync.Pool{New: func() any { return new(checker) }}
@@ -44,22 +44,22 @@ var checkers = sync.Pool{New: func() any { return new(checker) }}
 // Check reports the issues of a JSON text. The error is for malformed text or a limit.
 // The issues may share the text's memory.
 func Check(n *plan.Node, text string) (report issue.Report, err error) {
-	defer work.Catch(&err)
+	defer limit.Catch(&err)
 	c := checkers.Get().(*checker)
-	c.ownBudget = work.For(text)
+	c.ownBudget = limit.For(text)
 	err = c.run(n, text, &c.ownBudget)
 	report = issue.Report{Issues: c.issues, Total: c.faults}
 	c.release()
 	return report, err
 }
 
-// Fits reports whether valid JSON text has no issues. It calls [work.Abort] at a limit.
-func Fits(n *plan.Node, text string, budget *work.Budget) bool {
+// Fits reports whether valid JSON text has no issues. It calls [limit.Abort] at a limit.
+func Fits(n *plan.Node, text string, budget *limit.Budget) bool {
 	c := checkers.Get().(*checker)
 	budget.Spend(100 + 4*len(text))
 	c.quiet++
 	if err := c.run(n, text, budget); err != nil {
-		work.Abort(err)
+		limit.Abort(err)
 	}
 	c.quiet--
 	fits := c.faults == 0
@@ -67,7 +67,7 @@ func Fits(n *plan.Node, text string, budget *work.Budget) bool {
 	return fits
 }
 
-func (c *checker) run(n *plan.Node, text string, budget *work.Budget) error {
+func (c *checker) run(n *plan.Node, text string, budget *limit.Budget) error {
 	c.text, c.budget, c.faults, c.issues, c.unsure = text, budget, 0, nil, false
 	if end := c.value(n, jsontree.SkipSpace(text, 0), 0); end != len(text) {
 		if err := jsontree.Finish(text, end); err != nil {
@@ -89,7 +89,7 @@ func (c *checker) run(n *plan.Node, text string, budget *work.Budget) error {
 // release returns the checker to the pool. One that was aborted is left to the collector.
 func (c *checker) release() {
 	const keptScratch = 64 << 10
-	c.text, c.issues, c.ownBudget, c.budget = "", nil, work.Budget{}, nil
+	c.text, c.issues, c.ownBudget, c.budget = "", nil, limit.Budget{}, nil
 	if c.forget(); cap(c.scratch) > keptScratch {
 		c.scratch = nil
 	}
@@ -121,7 +121,7 @@ func (c *checker) tree(text string) *jsontree.Value {
 	c.budget.Spend(questionCost + 20*len(text))
 	tree, err := jsontree.Parse(text)
 	if err != nil {
-		work.Abort(err)
+		limit.Abort(err)
 	}
 	return tree
 }

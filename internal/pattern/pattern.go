@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/work"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // Costs are in nanoseconds.
@@ -26,7 +26,7 @@ const (
 )
 
 // ErrTooLarge is the error for patterns past those bounds.
-var ErrTooLarge = fmt.Errorf("%w: the patterns are too large; use fewer, with smaller repeat counts and fewer Unicode classes", jsontree.ErrLimit)
+var ErrTooLarge = fmt.Errorf("%w: the patterns are too large; use fewer, with smaller repeat counts and fewer Unicode classes", limit.Err)
 
 // A Pattern is a regular expression that knows its cost.
 type Pattern struct {
@@ -35,7 +35,7 @@ type Pattern struct {
 }
 
 // Matches reports whether text holds a match, and stops when the budget does.
-func (p *Pattern) Matches(text string, budget *work.Budget) bool {
+func (p *Pattern) Matches(text string, budget *limit.Budget) bool {
 	if cost := p.cost(text); cost <= unwatchedCost {
 		budget.Spend(cost)
 		return p.MatchString(text)
@@ -44,7 +44,7 @@ func (p *Pattern) Matches(text string, budget *work.Budget) bool {
 }
 
 // Rehearse spends what another's match of text will take. A long one is run here first, where it can be stopped.
-func (p *Pattern) Rehearse(text string, budget *work.Budget) {
+func (p *Pattern) Rehearse(text string, budget *limit.Budget) {
 	if cost := p.cost(text); cost <= unwatchedCost {
 		budget.Spend(cost)
 	} else {
@@ -56,7 +56,7 @@ func (p *Pattern) cost(text string) int { return 100 + len(text)*p.steps*stepCos
 
 type meteredReader struct {
 	text     *strings.Reader
-	budget   *work.Budget
+	budget   *limit.Budget
 	runeCost int
 }
 

@@ -6,14 +6,14 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/work"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // This file puts questions to the standard validator. Each returns its errors, or nil.
 
 // Ask judges v against all of n, within the budget. The first token of each
 // error's InstanceLocation is not part of its path.
-func (n *Node) Ask(v *jsontree.Value, budget *work.Budget) []*jsonschema.ValidationError {
+func (n *Node) Ask(v *jsontree.Value, budget *limit.Budget) []*jsonschema.ValidationError {
 	token := strconv.FormatUint(n.plan.lastToken.Add(1), 36)
 	n.plan.sessions.Store(token, &session{budget: budget})
 	defer n.plan.sessions.Delete(token)

@@ -11,8 +11,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/pattern"
-	"github.com/agentcast/agentcast/internal/work"
 )
 
 // The library takes no context, can take exponential time, and keeps every
@@ -34,7 +34,7 @@ var Undescribed = &jsonschema.ValidationError{ErrorKind: &kind.Group{}}
 
 // A session is the state of one question.
 type session struct {
-	budget        *work.Budget
+	budget        *limit.Budget
 	kept, nesting int
 }
 
@@ -94,7 +94,7 @@ func (g *guard) Validate(ctx *jsonschema.ValidatorContext, v any) {
 	stored, _ := g.node.plan.sessions.Load(location[0])
 	s := stored.(*session)
 	if s.nesting++; s.nesting > maxNesting {
-		work.Abort(work.ErrExhausted)
+		limit.Abort(limit.ErrWork)
 	}
 	g.spend(s.budget, v, len(location))
 	keptBefore := s.kept
@@ -116,7 +116,7 @@ func (g *guard) Validate(ctx *jsonschema.ValidatorContext, v any) {
 	}
 }
 
-func (g *guard) spend(budget *work.Budget, v any, depth int) {
+func (g *guard) spend(budget *limit.Budget, v any, depth int) {
 	n := g.node
 	budget.Spend(visitCost + g.cost + 4*depth)
 	switch v := v.(type) {
@@ -155,14 +155,14 @@ func (g *guard) spend(budget *work.Budget, v any, depth int) {
 }
 
 // spendOnEnum refuses beforehand a search that could not be stopped in time.
-func spendOnEnum(budget *work.Budget, cost int) {
+func spendOnEnum(budget *limit.Budget, cost int) {
 	const longestSearch = 2_000_000_000
 	if budget.Spend(cost); cost > longestSearch {
-		work.Abort(work.ErrExhausted)
+		limit.Abort(limit.ErrWork)
 	}
 }
 
-func (g *guard) checkOwnKeywords(ctx *jsonschema.ValidatorContext, v any, budget *work.Budget) (failed bool) {
+func (g *guard) checkOwnKeywords(ctx *jsonschema.ValidatorContext, v any, budget *limit.Budget) (failed bool) {
 	if object, ok := v.(map[string]any); ok && g.names != nil {
 		for key := range object {
 			if err := ctx.Validate(g.names, key, []string{key}); err != nil {
@@ -190,7 +190,7 @@ func (g *guard) checkOwnKeywords(ctx *jsonschema.ValidatorContext, v any, budget
 }
 
 // appendCanonical appends a text that is the same for equal values, and only for them.
-func appendCanonical(dst []byte, v any, budget *work.Budget) []byte {
+func appendCanonical(dst []byte, v any, budget *limit.Budget) []byte {
 	budget.Spend(200)
 	switch v := v.(type) {
 	case string:

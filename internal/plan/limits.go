@@ -9,6 +9,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 var (
@@ -29,10 +30,10 @@ func CheckSize(schema *jsontree.Value) error {
 			nodes++
 		}
 		switch {
-		case nodes > jsontree.MaxSpecNodes:
-			return jsontree.ErrSpecNodes
-		case depth > jsontree.MaxSpecDepth && v.Kind&jsontree.Container != 0 && (isSchema || v.Kind == jsontree.Object || depth > jsontree.MaxSpecDepth+1):
-			return jsontree.ErrSpecDepth
+		case nodes > limit.MaxSpecNodes:
+			return limit.ErrSpecNodes
+		case depth > limit.MaxSpecDepth && v.Kind&jsontree.Container != 0 && (isSchema || v.Kind == jsontree.Object || depth > limit.MaxSpecDepth+1):
+			return limit.ErrSpecDepth
 		}
 		for _, kid := range v.Kids {
 			holds := !holdsSchemas && (kid.Kind == jsontree.Object && slices.Contains(namedSchemas, kid.Key) ||
@@ -84,7 +85,7 @@ func checkCost(schema *jsontree.Value) error {
 	}
 	visit(schema, 0)
 	if pointerBytes > maxPointerBytes || microseconds > maxCompileCost {
-		return fmt.Errorf("%w: the schema is too costly to compile; shorten its keys, its numbers, or its enums of objects and lists", jsontree.ErrLimit)
+		return fmt.Errorf("%w: the schema is too costly to compile; shorten its keys, its numbers, or its enums of objects and lists", limit.Err)
 	}
 	return nil
 }
@@ -94,7 +95,7 @@ func checkLengths(schema *jsontree.Value) error {
 	largest := jsontree.ParseDecimal(fmt.Sprint(math.MaxInt))
 	for _, keyword := range lengthLimits {
 		if v := schema.Get(keyword); v != nil && v.Kind == jsontree.Number && jsontree.ParseDecimal(v.Text).Compare(largest) > 0 {
-			return fmt.Errorf("%w: %s may be at most %d", jsontree.ErrLimit, keyword, math.MaxInt)
+			return fmt.Errorf("%w: %s may be at most %d", limit.Err, keyword, math.MaxInt)
 		}
 	}
 	return nil
@@ -117,7 +118,7 @@ func checkChain(s *jsonschema.Schema, heights map[*jsonschema.Schema]int, depth 
 	case heights[s] == open:
 		return fmt.Errorf("the references at %q form a cycle that consumes no input; put one inside properties or items", where())
 	case depth+heights[s] > maxChain:
-		return fmt.Errorf("%w: more than %d references and combinations lead through %q without consuming input", jsontree.ErrLimit, maxChain, where())
+		return fmt.Errorf("%w: more than %d references and combinations lead through %q without consuming input", limit.Err, maxChain, where())
 	case heights[s] > 0:
 		return nil
 	}

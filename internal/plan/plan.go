@@ -14,8 +14,8 @@ import (
 
 	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/pattern"
-	"github.com/agentcast/agentcast/internal/work"
 )
 
 // The schema needs an absolute name, and one that leads nowhere.
@@ -37,7 +37,7 @@ type Plan struct {
 
 // Compile compiles a schema of any draft. No reference reads a file or the network.
 func Compile(schema *jsontree.Value) (p *Plan, err error) {
-	defer work.Catch(&err)
+	defer limit.Catch(&err)
 	if err := checkCost(schema); err != nil {
 		return nil, err
 	}
@@ -64,8 +64,8 @@ func Compile(schema *jsontree.Value) (p *Plan, err error) {
 
 func (r *reader) compilePattern(source string) (jsonschema.Regexp, error) {
 	compiled, err := r.patterns.Compile(source)
-	if errors.Is(err, jsontree.ErrLimit) { // the library would report it as a fault in the schema
-		work.Abort(err)
+	if errors.Is(err, limit.Err) { // the library would report it as a fault in the schema
+		limit.Abort(err)
 	}
 	return compiled, err
 }
@@ -73,8 +73,8 @@ func (r *reader) compilePattern(source string) (jsonschema.Regexp, error) {
 // isRegex is the "regex" format. It only parses, as compiling can cost far more.
 func isRegex(text string) bool {
 	err := new(pattern.Set).Admit(text)
-	if errors.Is(err, jsontree.ErrLimit) {
-		work.Abort(err)
+	if errors.Is(err, limit.Err) {
+		limit.Abort(err)
 	}
 	return err == nil
 }

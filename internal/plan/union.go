@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/work"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // maxBranches bounds the branches and tag values of all unions, once nested ones are written out.
@@ -98,7 +98,7 @@ func (r *reader) flatten(u *Union) (repeats bool) {
 
 func (r *reader) countBranches(count int) {
 	if r.branches += count; r.branches > maxBranches {
-		work.Abort(fmt.Errorf("%w: with nested unions written out there are over 1,000,000 alternatives", jsontree.ErrLimit))
+		limit.Abort(fmt.Errorf("%w: with nested unions written out there are over 1,000,000 alternatives", limit.Err))
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"github.com/agentcast/agentcast/internal/batch"
+	"github.com/agentcast/agentcast/cmd/internal/batch"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 

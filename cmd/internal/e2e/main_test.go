@@ -19,8 +19,8 @@ import (
 	"github.com/agentcast/agentcast/internal/jsontree"
 
 	// The test cache does not see what go build reads, so name it here.
-	_ "github.com/agentcast/agentcast/internal/cli"
-	_ "github.com/agentcast/agentcast/internal/servercli"
+	_ "github.com/agentcast/agentcast/cmd/internal/cli"
+	_ "github.com/agentcast/agentcast/cmd/internal/servercli"
 )
 
 var binDir string

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentcast/agentcast/internal/server"
-	"github.com/agentcast/agentcast/internal/version"
+	"github.com/agentcast/agentcast/cmd/internal/server"
+	"github.com/agentcast/agentcast/cmd/internal/version"
 )
 
 // Main runs the program on the process's own streams, and returns its exit status.

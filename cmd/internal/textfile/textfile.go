@@ -9,14 +9,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // MaxBytes is the largest document, or line of a longer file, that is read into memory.
 const MaxBytes = 64 << 20
 
 // ErrTooLarge is the error for more than [MaxBytes].
-var ErrTooLarge = fmt.Errorf("%w: a document or a line may be at most 64 MiB", jsontree.ErrLimit)
+var ErrTooLarge = fmt.Errorf("%w: a document or a line may be at most 64 MiB", limit.Err)
 
 // Decoder turns a file's bytes into UTF-8, without its BOM.
 func Decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/work"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -54,7 +54,7 @@ func (t *Tally) Add(err error) {
 	switch failure, ok := errors.AsType[*validator.Error](err); {
 	case ok:
 		t.Reject("", "", failure.Issues)
-	case errors.Is(err, work.ErrExhausted):
+	case errors.Is(err, limit.ErrWork):
 		t.Unchecked++
 	case errors.Is(err, validator.ErrLimit):
 		t.Reject("limit", "", nil)

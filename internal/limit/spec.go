@@ -1,4 +1,4 @@
-package jsontree
+package limit
 
 import "fmt"
 
@@ -12,14 +12,14 @@ const (
 
 // The errors for a shape or schema past those limits.
 var (
-	ErrSpecNodes = fmt.Errorf("%w: a shape or schema may have at most 10,000 nodes", ErrLimit)
-	ErrSpecDepth = fmt.Errorf("%w: nesting in a shape or schema may be at most %d levels deep", ErrLimit, MaxSpecDepth)
+	ErrSpecNodes = fmt.Errorf("%w: a shape or schema may have at most 10,000 nodes", Err)
+	ErrSpecDepth = fmt.Errorf("%w: nesting in a shape or schema may be at most %d levels deep", Err, MaxSpecDepth)
 )
 
 // CheckSpecSize refuses a shape or schema of over [MaxSpecBytes].
 func CheckSpecSize(size int) error {
 	if size > MaxSpecBytes {
-		return fmt.Errorf("%w: a shape or schema may be at most 1 MiB, and this has %d bytes", ErrLimit, size)
+		return fmt.Errorf("%w: a shape or schema may be at most 1 MiB, and this has %d bytes", Err, size)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // FuzzMessage holds that any line gets valid JSON or no answer, with the id that it carried.
@@ -45,7 +46,7 @@ func FuzzMessage(f *testing.F) {
 
 func resultIn(t *testing.T, response []byte) *jsontree.Value {
 	result, err := jsontree.Parse(jsontree.Lookup(string(response), "result"))
-	if errors.Is(err, jsontree.ErrLimit) {
+	if errors.Is(err, limit.Err) {
 		t.Skip("the result wraps a value of the greatest depth")
 	}
 	if err != nil {

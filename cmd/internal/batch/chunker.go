@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/transform"
 
-	"github.com/agentcast/agentcast/internal/textfile"
+	"github.com/agentcast/agentcast/cmd/internal/textfile"
 )
 
 // chunkBytes is the most that one read takes. Workers take turns to read, and a turn must be worth waking one for.

@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 const (
@@ -40,7 +41,7 @@ func lift(line []byte) (m *message, refusal []byte) {
 	// JSON past a limit goes on, so that the tool can name the argument.
 	err := jsontree.Check(text)
 	switch isObject := jsontree.At(text, jsontree.SkipSpace(text, 0)) == '{'; {
-	case err != nil && (!isObject || !errors.Is(err, jsontree.ErrLimit)):
+	case err != nil && (!isObject || !errors.Is(err, limit.Err)):
 		return nil, errorResponse(findID(line), mcp.PARSE_ERROR, "the message is "+err.Error())
 	case !isObject:
 		return nil, errorResponse("", mcp.INVALID_REQUEST, "a message must be one JSON object; batches are not supported")

@@ -15,8 +15,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
+	"github.com/agentcast/agentcast/cmd/internal/version"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/version"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -117,7 +118,7 @@ func (s *Server) call(t tool, m *message) ([]byte, outcome, error) {
 	text, err := jsontree.Marshal(result)
 	if err == nil && !fitsMessage(jsontree.View(text), len(m.envelope)) {
 		err = fmt.Errorf("%w: the result, which is sent both as text and as structuredContent, would pass the 10 MiB of an MCP message; "+
-			"send less at once, or use the agentcast command", jsontree.ErrLimit)
+			"send less at once, or use the agentcast command", limit.Err)
 	}
 	return text, o, err
 }

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agentcast/agentcast/internal/batch"
+	"github.com/agentcast/agentcast/cmd/internal/batch"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/work"
+	"github.com/agentcast/agentcast/internal/limit"
 )
 
 var validateBatch = tool{
@@ -68,11 +68,11 @@ func (s *Server) validateBatch(args arguments) (any, outcome, error) {
 	for value := range values {
 		err := v.Validate(jsontree.Bytes(value))
 		switch allowed += sharePerValue + sharePerByte*time.Duration(len(value)); {
-		case errors.Is(err, work.ErrExhausted):
+		case errors.Is(err, limit.ErrWork):
 			return nil, failed, fmt.Errorf("at index %d: %w", tally.Total(), err)
 		case time.Since(start) > allowed:
 			return nil, failed, fmt.Errorf("%w: the work limit of one call was reached after %d values; send fewer at once, or use the agentcast command",
-				jsontree.ErrLimit, tally.Total())
+				limit.Err, tally.Total())
 		}
 		// Failures past the size of a message need not be kept: the result will be refused.
 		if err != nil && len(failures) < maxFailures && failureBytes <= maxMessage {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentcast/agentcast/internal/batch"
+	"github.com/agentcast/agentcast/cmd/internal/batch"
+	"github.com/agentcast/agentcast/cmd/internal/textfile"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/textfile"
 	"github.com/agentcast/agentcast/validator"
 )
 

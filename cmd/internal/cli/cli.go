@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentcast/agentcast/internal/version"
+	"github.com/agentcast/agentcast/cmd/internal/version"
 )
 
 // The exit statuses.

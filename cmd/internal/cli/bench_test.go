@@ -5,7 +5,7 @@ import (
 	"io"
 	"testing"
 
-	"github.com/agentcast/agentcast/internal/batch"
+	"github.com/agentcast/agentcast/cmd/internal/batch"
 	"github.com/agentcast/agentcast/internal/fixture"
 	"github.com/agentcast/agentcast/validator"
 )

@@ -10,6 +10,7 @@ import (
 	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/internal/dialect"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -26,7 +27,7 @@ func splitArguments(text string) (arguments, error) {
 	args := make(arguments, 0, 4)
 	for member := range jsontree.Elements(text) {
 		if args = append(args, member); len(args) > maxArguments {
-			return nil, fmt.Errorf("%w: a call may have at most 1,000 arguments", jsontree.ErrLimit)
+			return nil, fmt.Errorf("%w: a call may have at most 1,000 arguments", limit.Err)
 		}
 	}
 	return args, nil
@@ -101,9 +102,9 @@ func (args arguments) list(name string) (string, error) {
 		return "", wrongKind(name, "an array", args.given(name))
 	}
 	switch err := jsontree.Check(text); {
-	case errors.Is(err, jsontree.ErrLimit) && !jsontree.Splits(text):
+	case errors.Is(err, limit.Err) && !jsontree.Splits(text):
 		return "", fmt.Errorf("argument '%s' is not valid JSON", name)
-	case err != nil && !errors.Is(err, jsontree.ErrLimit):
+	case err != nil && !errors.Is(err, limit.Err):
 		return "", fmt.Errorf("argument '%s': %w", name, err)
 	}
 	return text, nil

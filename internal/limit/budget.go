@@ -1,16 +1,9 @@
-// Package work bounds the time that one call may take.
-//
-// Callers spend estimates, in nanoseconds, that err on the high side. Work is
-// refused only once both the estimates and the clock have passed an allowance
-// that grows with the input. So neither a busy machine nor a poor estimate is enough.
-package work
+package limit
 
 import (
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
 const (
@@ -23,9 +16,9 @@ const (
 	patience      = time.Second
 )
 
-// ErrExhausted reports work that was given up. It says nothing of the value's validity.
-var ErrExhausted = fmt.Errorf("%w: the work limit was reached before a verdict; simplify the unions, references or patterns, or send less at once",
-	jsontree.ErrLimit)
+// ErrWork reports work that was given up. It says nothing of the value's validity.
+var ErrWork = fmt.Errorf("%w: the work limit was reached before a verdict; simplify the unions, references or patterns, or send less at once",
+	Err)
 
 // A Budget is the work that one call may still do. It is not safe to share.
 type Budget struct {
@@ -51,7 +44,7 @@ func (b *Budget) look() {
 		values := int64(min(strings.Count(b.input, ","), maxValues))
 		b.start, b.allowance = time.Now(), baseAllowance+max(allowancePerByte*int64(len(b.input)), allowancePerValue*values)
 	case b.spent > b.allowance && time.Since(b.start) > max(patience, time.Duration(b.allowance)):
-		Abort(ErrExhausted)
+		Abort(ErrWork)
 	}
 }
 

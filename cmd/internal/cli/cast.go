@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentcast/agentcast/cmd/internal/batch"
+	"github.com/agentcast/agentcast/cmd/internal/textfile"
 	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/extract"
-	"github.com/agentcast/agentcast/internal/batch"
 	"github.com/agentcast/agentcast/internal/dialect"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/textfile"
-	"github.com/agentcast/agentcast/internal/work"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/retry"
 	"github.com/agentcast/agentcast/validator"
 )
@@ -103,7 +103,7 @@ func castLine(v *validator.Validator, opts []extract.Option, field string) batch
 				return append(append(startLineResult(out, record), result[len("{"):]...), '\n')
 			}
 		}
-		if errors.Is(err, work.ErrExhausted) { // neither valid nor invalid
+		if errors.Is(err, limit.ErrWork) { // neither valid nor invalid
 			return appendLineError(out, record, "", err)
 		}
 		return appendLineError(out, record, `"valid":false,`, err)
