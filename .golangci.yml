@@ -9,32 +9,67 @@ linters:
       # Words of other languages in the table of cues.
       ignore-rules: [exemple, alternativ, momento]
     depguard:
-      # A package imports only those above it in docs/architecture.md, and each library has one home.
+      # A package imports only the floors below it in docs/architecture.md, and each library has one home.
       rules:
         ground:
-          files: ["**/internal/{jsontree,limit,pattern,formats,dialect,textfile,version}/*.go", "**/compiler/*.go", "!$test"]
+          files: ["**/internal/{limit,jsontree,pattern,formats}/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
           allow:
-            - $gostd
-            - github.com/agnivade/levenshtein
-            - golang.org/x/text
-            - github.com/agentcast/agentcast/internal/dialect
+            - github.com/agentcast/agentcast/internal/limit
             - github.com/agentcast/agentcast/internal/jsontree
             - github.com/agentcast/agentcast/internal/pattern
+            - github.com/agentcast/agentcast/internal/formats
+        schema:
+          files: ["**/internal/schema/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
+          allow:
             - github.com/agentcast/agentcast/internal/limit
-        below-validator:
-          files: ["**/internal/{plan,issue,onepass}/*.go", "!$test"]
+            - github.com/agentcast/agentcast/internal/jsontree
+            - github.com/agentcast/agentcast/internal/pattern
+            - github.com/agentcast/agentcast/internal/formats
+        judge:
+          files: ["**/internal/judge/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
+          allow:
+            - github.com/agentcast/agentcast/internal/limit
+            - github.com/agentcast/agentcast/internal/jsontree
+            - github.com/agentcast/agentcast/internal/pattern
+            - github.com/agentcast/agentcast/internal/formats
+            - github.com/agentcast/agentcast/internal/schema
+        check-and-export:
+          files: ["**/internal/{check,export}/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
+          allow:
+            - github.com/agentcast/agentcast/internal/limit
+            - github.com/agentcast/agentcast/internal/jsontree
+            - github.com/agentcast/agentcast/internal/pattern
+            - github.com/agentcast/agentcast/internal/formats
+            - github.com/agentcast/agentcast/internal/schema
+            - github.com/agentcast/agentcast/internal/judge
+        compiler:
+          files: ["**/compiler/*.go", "!$test"]
           deny:
-            - pkg: github.com/agentcast/agentcast/compiler
-              desc: only JSON Schema passes from the compiler to the plan
-        transports:
-          files: ["$all", "!**/internal/{server,servercli,cli}/*.go", "!**/cmd/**", "!$test"]
+            - {pkg: github.com/agentcast/agentcast/validator, desc: not a floor below this one}
+            - {pkg: github.com/agentcast/agentcast/extract, desc: not a floor below this one}
+            - {pkg: github.com/agentcast/agentcast/retry, desc: not a floor below this one}
+        validator:
+          files: ["**/validator/*.go", "!$test"]
           deny:
-            - pkg: github.com/agentcast/agentcast/cmd/internal/batch
-            - pkg: github.com/agentcast/agentcast/cmd/internal/cli
-            - pkg: github.com/agentcast/agentcast/cmd/internal/server
-            - pkg: github.com/agentcast/agentcast/internal/fixture
+            - {pkg: github.com/agentcast/agentcast/extract, desc: not a floor below this one}
+            - {pkg: github.com/agentcast/agentcast/retry, desc: not a floor below this one}
+        extract:
+          files: ["**/extract/**", "!$test"]
+          deny:
+            - {pkg: github.com/agentcast/agentcast/retry, desc: not a floor below this one}
+        fixtures:
+          files: ["$all", "!$test"]
+          deny: [{pkg: github.com/agentcast/agentcast/internal/fixture, desc: only for tests}]
         jsonschema:
-          files: ["$all", "!**/internal/{plan,issue,onepass}/*.go", "!$test"]
+          files: ["$all", "!**/internal/judge/*.go", "!$test"]
           deny: [{pkg: github.com/santhosh-tekuri/jsonschema}]
         lru:
           files: ["$all", "!**/validator/*.go"]

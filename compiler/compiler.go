@@ -5,14 +5,17 @@ package compiler
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
-	"github.com/agentcast/agentcast/internal/dialect"
+	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // A Dialect names a form of JSON Schema. The zero value is [Draft2020].
@@ -30,8 +33,8 @@ const (
 
 // A Shape is a parsed shape. It never changes, and is safe to share.
 type Shape struct {
-	root     *node
-	defs     []*definition
+	// model links the nodes when they are first needed.
+	model    func() (*schema.Model, error)
 	spec     string
 	warnings []string
 }
@@ -86,10 +89,12 @@ func Compile(spec []byte) (*Shape, error) {
 	if err := r.readSpec(text); err != nil {
 		return nil, err
 	}
-	if err := checkReferences(r.shape.defs); err != nil {
+	if err := r.checkReferences(); err != nil {
 		return nil, err
 	}
-	return &r.shape, nil
+	shape, root := r.shape, r.root
+	shape.model = sync.OnceValues(func() (*schema.Model, error) { return schema.NewModel(root) })
+	return &shape, nil
 }
 
 func trim(spec string) string {
@@ -105,14 +110,13 @@ func (s *Shape) Warnings() []string { return slices.Clone(s.warnings) }
 // Schema returns the shape as a compact schema in the author's key order, with a
 // note for each rule that the dialect cannot hold. What cannot work there is an [*Error].
 func (s *Shape) Schema(d Dialect) (json.RawMessage, []Note, error) {
-	rules, err := dialect.Find(string(d))
+	model, err := s.model()
 	if err != nil {
 		return nil, nil, err
 	}
-	e := emitter{rules: rules, shape: s}
-	schema := e.document()
-	if e.err != nil {
-		return nil, nil, e.err
+	document, notes, err := export.Write[Note](model, string(d))
+	if failure, ok := errors.AsType[*export.Error](err); ok {
+		err = &Error{Field: failure.Field, Problem: failure.Problem}
 	}
-	return schema.Append(nil), e.notes, nil
+	return document, notes, err
 }

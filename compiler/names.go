@@ -9,6 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 var (
@@ -57,8 +58,8 @@ func (r *reader) nearestName(name string) string {
 		return borrowed
 	}
 	known := slices.Clone(canonicalNames)
-	for _, def := range r.shape.defs {
-		known = append(known, def.name)
+	for _, def := range r.defs {
+		known = append(known, def.Name)
 	}
 	nearest, least := "", min(len(name)/2, 2)+1
 	for _, candidate := range known {
@@ -111,16 +112,16 @@ func listAdvice(items []*jsontree.Value) string {
 }
 
 // quotesItsTypes reports whether an inline object holds only quoted texts, some of them types.
-func quotesItsTypes(root *node) bool {
+func quotesItsTypes(root *schema.Node) bool {
 	namesType := false
-	var onlyTexts func(*node) bool
-	onlyTexts = func(n *node) bool {
-		if len(n.literals) == 1 {
-			text := n.literals[0].Text
+	var onlyTexts func(*schema.Node) bool
+	onlyTexts = func(n *schema.Node) bool {
+		if n.Enum != nil && len(n.Enum.Values) == 1 {
+			text := n.Enum.Values[0].Text
 			namesType = namesType || builtin(nameAt(text, 0)) != "" || strings.Contains(text, "'|'")
 			return true
 		}
-		return n.form == formObject && len(n.fields) > 0 && !slices.ContainsFunc(n.fields, func(f field) bool { return !onlyTexts(f.node) })
+		return n.Form() == schema.Object && len(n.Fields) > 0 && !slices.ContainsFunc(n.Fields, func(f schema.Field) bool { return !onlyTexts(f.Node) })
 	}
 	return onlyTexts(root) && namesType
 }

@@ -4,59 +4,10 @@ import (
 	"fmt"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
-// A form is what a node stands for. The forms of JSON types are their schema names.
-type form string
-
-const (
-	formString  form = "string"
-	formNumber  form = "number"
-	formInteger form = "integer"
-	formBoolean form = "boolean"
-	formNull    form = "null"
-	formArray   form = "array"
-	formObject  form = "object"
-	formAny     form = "any"
-	formEnum    form = "enum"
-	formUnion   form = "union"
-	formRef     form = "reference"
-)
-
-// A node is one type in a shape.
-type node struct {
-	form        form
-	at          *place
-	description string
-
-	format, pattern string
-	min, max        bound
-	items           *node // of an array; nil for any items
-	values          *node // of a map
-	fields          []field
-	closed          bool
-	literals        []*jsontree.Value
-	branches        []*node
-	target          *definition
-}
-
-// A bound limits a number or a length. Without digits there is no limit.
-type bound struct {
-	digits    string
-	exclusive bool
-}
-
-type field struct {
-	name     string
-	optional bool
-	node     *node
-}
-
-// A definition is an entry of $defs.
-type definition struct {
-	name string
-	node *node
-}
+// The parser builds nodes of the schema model, each of them in one [schema.Form].
 
 // A place is where in the shape a node was written; nil is the root.
 type place struct {
@@ -85,123 +36,56 @@ func (p *place) errorf(format string, args ...any) *Error {
 	return &Error{Field: p.String(), Problem: fmt.Sprintf(format, args...)}
 }
 
-func (n *node) bounded() bool { return n.min.digits != "" || n.max.digits != "" }
-
-// isBare reports whether a type name alone says all there is to say of n.
-func (n *node) isBare() bool {
-	switch n.form {
-	case formAny, formEnum, formUnion, formRef:
-		return false
+// typedNode returns the node of a JSON type, or of any.
+func typedNode(form schema.Form, at *place) *schema.Node {
+	if form == schema.Any {
+		return &schema.Node{Place: at}
 	}
-	return !n.bounded() && n.format == "" && n.pattern == "" && n.description == "" &&
-		n.items == nil && n.values == nil && len(n.fields) == 0 && !n.closed
-}
-
-// isFreeForm reports whether n allows keys or items that it does not describe one by one.
-func (n *node) isFreeForm() bool {
-	return n.form == formAny || n.form == formArray && n.items == nil ||
-		n.form == formObject && len(n.fields) == 0 && !n.closed
-}
-
-// resolved follows references to the node that they name.
-func (n *node) resolved() *node {
-	for n.form == formRef {
-		n = n.target.node
-	}
-	return n
-}
-
-// children lists the nodes written directly inside n.
-func (n *node) children() []*node {
-	kids := append([]*node(nil), n.branches...)
-	for _, f := range n.fields {
-		kids = append(kids, f.node)
-	}
-	for _, kid := range []*node{n.items, n.values} {
-		if kid != nil {
-			kids = append(kids, kid)
-		}
-	}
-	return kids
-}
-
-// alternatives lists what a value of n can be, through unions and references.
-func (n *node) alternatives() []*node {
-	var found []*node
-	seen := map[*node]bool{}
-	var visit func(*node)
-	visit = func(n *node) {
-		if n = n.resolved(); seen[n] {
-			return
-		}
-		if seen[n] = true; n.form != formUnion {
-			found = append(found, n)
-		}
-		for _, branch := range n.branches {
-			visit(branch)
-		}
-	}
-	visit(n)
-	return found
+	return &schema.Node{Place: at, Types: []string{string(form)}}
 }
 
 // unite returns the simplest node that allows what any of the branches does.
-func unite(at *place, branches []*node) *node {
-	union := &node{form: formUnion, at: at}
-	var enum *node
-	seen := map[string]bool{}
-	isNew := func(key string) bool {
-		known := seen[key]
-		seen[key] = true
-		return !known
-	}
+func unite(at *place, branches []*schema.Node) *schema.Node {
+	var kept []*schema.Node
+	var literals *schema.Node
+	hasBare := map[schema.Form]bool{}
 	for _, branch := range flatten(branches) {
-		switch {
-		case branch.form == formAny:
+		switch form := branch.Form(); {
+		case form == schema.Any:
 			return branch
-		case branch.form == formEnum:
-			if enum == nil {
-				enum = &node{form: formEnum, at: at}
-				union.branches = append(union.branches, enum)
+		case form == schema.Literals:
+			// All literals stand together, where the first was written.
+			if literals == nil {
+				literals = &schema.Node{Place: at, Enum: schema.NewEnum()}
+				kept = append(kept, literals)
 			}
-			for _, literal := range branch.literals {
-				if isNew(literalKey(literal)) {
-					enum.literals = append(enum.literals, literal)
-				}
+			for _, literal := range branch.Enum.Values {
+				literals.Enum.Add(literal)
 			}
-		case !branch.isBare() || isNew(string(branch.form)):
-			union.branches = append(union.branches, branch)
+		case !branch.IsBare():
+			kept = append(kept, branch)
+		case !hasBare[form]:
+			hasBare[form] = true
+			kept = append(kept, branch)
 		}
 	}
 	switch {
-	case len(union.branches) == 1:
-		return union.branches[0]
-	case len(union.branches) == 2 && enum != nil && seen[string(formNull)]:
-		enum.literals = append(enum.literals, jsontree.NewLiteral("null"))
-		return enum
+	case len(kept) == 1:
+		return kept[0]
+	case len(kept) == 2 && literals != nil && hasBare[schema.Null]:
+		literals.Enum.Add(jsontree.NewLiteral("null"))
+		return literals
 	}
-	return union
+	return &schema.Node{Place: at, AnyOf: &schema.Union{Written: kept}}
 }
 
 // flatten undoes what unite did to the branches that were unions themselves.
-func flatten(branches []*node) []*node {
-	var flat []*node
-	for _, branch := range branches {
-		switch last := len(branch.literals) - 1; {
-		case branch.form == formUnion:
-			flat = append(flat, branch.branches...)
-		case last > 0 && branch.literals[last].Kind == jsontree.Null:
-			flat = append(flat, &node{form: formEnum, at: branch.at, literals: branch.literals[:last]}, &node{form: formNull, at: branch.at})
-		default:
-			flat = append(flat, branch)
+func flatten(branches []*schema.Node) []*schema.Node {
+	var flat []*schema.Node
+	for _, written := range branches {
+		for _, branch := range written.Branches() {
+			flat = append(flat, branch.SplitNull()...)
 		}
 	}
 	return flat
-}
-
-func literalKey(literal *jsontree.Value) string {
-	if literal.Kind == jsontree.Number {
-		return jsontree.ParseDecimal(literal.Text).String()
-	}
-	return literal.String()
 }

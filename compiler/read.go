@@ -11,6 +11,7 @@ import (
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/pattern"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // maxWarnings keeps a shape that repeats one slip from flooding every result.
@@ -18,8 +19,11 @@ const maxWarnings = 20
 
 // A reader builds a Shape from the JSON layer of a spec.
 type reader struct {
-	shape    Shape
-	named    map[string]*definition
+	shape Shape
+	root  *schema.Node
+	// defs are the entries of $defs, in order and by name.
+	defs     []*schema.Node
+	named    map[string]*schema.Node
 	nodes    int
 	patterns pattern.Set
 }
@@ -75,7 +79,7 @@ func (r *reader) readBareType(text string) (err error) {
 	if r.shape.spec = text; text[0] == '"' && jsontree.Check(text) == nil { // a lone literal, which Compile would unquote
 		r.shape.spec = jsontree.Quote(text)
 	}
-	r.shape.root, err = r.readRequired(jsontree.NewString(text), scope{})
+	r.root, err = r.readRequired(jsontree.NewString(text), scope{})
 	return err
 }
 
@@ -84,7 +88,7 @@ func (r *reader) readBareType(text string) (err error) {
 func (r *reader) readInlineObject(text string, notJSON error) error {
 	err := r.readBareType(text)
 	meantAsJSON := text[0] != '{' || jsontree.At(text, jsontree.SkipSpace(text, 1)) == '"'
-	if err != nil && meantAsJSON || err == nil && quotesItsTypes(r.shape.root) {
+	if err != nil && meantAsJSON || err == nil && quotesItsTypes(r.root) {
 		return &Error{Problem: notJSON.Error()}
 	}
 	return err
@@ -146,18 +150,18 @@ func (r *reader) readRoot(tree *jsontree.Value) (err error) {
 		}
 		rest = root
 	}
-	if r.shape.root, err = r.readRequired(rest, s); err == nil {
-		r.shape.root.description = cmp.Or(description, r.shape.root.description)
+	if r.root, err = r.readRequired(rest, s); err == nil {
+		r.root.Description = cmp.Or(description, r.root.Description)
 	}
 	return err
 }
 
-func (r *reader) readDefinitions(defs *jsontree.Value, s scope) (err error) {
+func (r *reader) readDefinitions(defs *jsontree.Value, s scope) error {
 	at := s.at.field("$defs")
 	if defs.Kind != jsontree.Object {
 		return at.errorf(`must be an object of named shapes, such as {"Point": {"x": "number"}}`)
 	}
-	r.named = map[string]*definition{}
+	r.named = map[string]*schema.Node{}
 	for _, member := range defs.Kids {
 		switch name := member.Key; {
 		case name == "" || nameAt(name, 0) != name:
@@ -165,14 +169,31 @@ func (r *reader) readDefinitions(defs *jsontree.Value, s scope) (err error) {
 		case slices.Contains(canonicalNames, name) || name == "true" || name == "false":
 			return at.field(name).errorf("the name is built in; choose another, such as %q", strings.ToUpper(name[:1])+name[1:])
 		}
-		r.named[member.Key] = &definition{name: member.Key}
-		r.shape.defs = append(r.shape.defs, r.named[member.Key])
+		r.named[member.Key] = &schema.Node{Name: member.Key}
+		r.defs = append(r.defs, r.named[member.Key])
 	}
 	for i, member := range defs.Kids {
 		s.at = at.field(member.Key)
-		if r.shape.defs[i].node, err = r.readRequired(member, s); err != nil {
+		def, err := r.readRequired(member, s)
+		if err != nil {
 			return err
 		}
+		// Earlier definitions may already refer to this one, so it is filled in.
+		*r.defs[i] = *def
+		r.defs[i].Name = member.Key
+	}
+	return nil
+}
+
+// checkReferences refuses names that lead back to themselves, or on too far, without consuming input.
+func (r *reader) checkReferences() error {
+	if cycle := schema.FindCycle(r.defs, (*schema.Node).InPlace); cycle != nil {
+		problem := fmt.Sprintf("the cycle %s consumes no input; put the reference inside a field or a list", cycle)
+		return &Error{Field: cycle[0].Place.String(), Problem: problem}
+	}
+	isNamed := func(n *schema.Node) bool { return n.Name != "" }
+	if start := schema.FindLongChain(r.defs, limit.MaxSpecDepth, isNamed); start != nil {
+		return &Error{Field: start.Place.String(), Problem: limit.ErrSpecDepth.Error()}
 	}
 	return nil
 }
@@ -194,7 +215,7 @@ func readObjectDirectives(object *jsontree.Value, s scope) (inner scope, descrip
 }
 
 // readRequired reads a shape in a place where nothing can be absent.
-func (r *reader) readRequired(v *jsontree.Value, s scope) (*node, error) {
+func (r *reader) readRequired(v *jsontree.Value, s scope) (*schema.Node, error) {
 	n, optional, err := r.read(v, s)
 	if optional {
 		return nil, s.at.errorf(`only a field can be optional; remove the "?", or write "|null" to allow null`)
@@ -202,7 +223,7 @@ func (r *reader) readRequired(v *jsontree.Value, s scope) (*node, error) {
 	return n, err
 }
 
-func (r *reader) read(v *jsontree.Value, s scope) (n *node, optional bool, err error) {
+func (r *reader) read(v *jsontree.Value, s scope) (n *schema.Node, optional bool, err error) {
 	switch v.Kind {
 	case jsontree.String:
 		return r.readTypeString(v.Text, s)
@@ -217,7 +238,7 @@ func (r *reader) read(v *jsontree.Value, s scope) (n *node, optional bool, err e
 	return n, false, err
 }
 
-func (r *reader) readList(list *jsontree.Value, s scope) (*node, error) {
+func (r *reader) readList(list *jsontree.Value, s scope) (*schema.Node, error) {
 	if len(list.Kids) != 1 {
 		return nil, s.at.errorf(`a list holds exactly one shape, such as ["string"]; %s`, listAdvice(list.Kids))
 	}
@@ -225,10 +246,12 @@ func (r *reader) readList(list *jsontree.Value, s scope) (*node, error) {
 		return nil, err
 	}
 	items, err := r.readRequired(list.Kids[0], s.into(s.at.item()))
-	return &node{form: formArray, at: s.at, items: items}, err
+	n := typedNode(schema.Array, s.at)
+	n.Items = items
+	return n, err
 }
 
-func (r *reader) readObject(object *jsontree.Value, s scope) (*node, error) {
+func (r *reader) readObject(object *jsontree.Value, s scope) (*schema.Node, error) {
 	if err := r.count(s); err != nil {
 		return nil, err
 	}
@@ -236,7 +259,8 @@ func (r *reader) readObject(object *jsontree.Value, s scope) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &node{form: formObject, at: s.at, closed: s.closed, description: description}
+	n := typedNode(schema.Object, s.at)
+	n.Closed, n.Description = s.closed, description
 	names := map[string]bool{}
 	for _, member := range object.Kids {
 		if isDirective(member) {
@@ -249,24 +273,27 @@ func (r *reader) readObject(object *jsontree.Value, s scope) (*node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if names[f.name] {
-			return nil, s.at.field(f.name).errorf(`duplicate key, once with "?" and once without; keep one of the two`)
+		if names[f.Name] {
+			return nil, s.at.field(f.Name).errorf(`duplicate key, once with "?" and once without; keep one of the two`)
 		}
-		names[f.name], n.fields = true, append(n.fields, f)
+		names[f.Name] = true
+		n.Fields = append(n.Fields, f)
 	}
 	return n, nil
 }
 
-func (r *reader) readField(member *jsontree.Value, s scope) (f field, err error) {
+func (r *reader) readField(member *jsontree.Value, s scope) (f schema.Field, err error) {
 	stem, marked := strings.CutSuffix(member.Key, "?")
 	if member.Kind&jsontree.Container != 0 {
-		f = field{name: stem, optional: marked}
-		f.node, _, err = r.read(member, s.into(s.at.field(stem)))
+		f = schema.Field{Name: stem, Required: !marked}
+		f.Node, _, err = r.read(member, s.into(s.at.field(stem)))
 		return f, err
 	}
-	f.name = member.Key
-	at := s.at.field(f.name)
-	f.node, f.optional, err = r.read(member, s.into(at))
+	f.Name = member.Key
+	at := s.at.field(f.Name)
+	var optional bool
+	f.Node, optional, err = r.read(member, s.into(at))
+	f.Required = !optional
 	if marked && stem != "" && !strings.ContainsFunc(stem, unicode.IsSpace) {
 		kind, _, _ := strings.Cut(member.Text, " #")
 		r.warn(`field '%s': the "?" is part of the name; for an optional field write %s: %s`, at,

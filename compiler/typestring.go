@@ -9,9 +9,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/pattern"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // A typeParser reads one type string. Its methods follow the grammar in
@@ -25,7 +27,7 @@ type typeParser struct {
 	groups  int // open parentheses
 }
 
-func (r *reader) readTypeString(text string, s scope) (n *node, optional bool, err error) {
+func (r *reader) readTypeString(text string, s scope) (n *schema.Node, optional bool, err error) {
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
@@ -40,7 +42,7 @@ func (r *reader) readTypeString(text string, s scope) (n *node, optional bool, e
 	optional = p.take("?")
 	switch {
 	case p.take("#"):
-		n.description = strings.TrimSpace(text[p.pos:])
+		n.Description = strings.TrimSpace(text[p.pos:])
 	case p.pos == len(text):
 	case optional:
 		p.failf(`"?" ends the type; write it last, as in "string|null?"`)
@@ -84,17 +86,17 @@ func (p *typeParser) expect(token, purpose string) {
 	}
 }
 
-func (p *typeParser) newNode(f form, s scope) *node {
+func (p *typeParser) newNode(form schema.Form, s scope) *schema.Node {
 	if err := p.count(s); err != nil {
 		panic(err)
 	}
 	p.deepest = max(p.deepest, s.depth)
-	return &node{form: f, at: s.at}
+	return typedNode(form, s.at)
 }
 
-func (p *typeParser) union(s scope) *node {
+func (p *typeParser) union(s scope) *schema.Node {
 	start := p.pos
-	branches := []*node{p.postfix(s, start)}
+	branches := []*schema.Node{p.postfix(s, start)}
 	for p.take("|") {
 		branches = append(branches, p.postfix(s, start))
 	}
@@ -104,7 +106,7 @@ func (p *typeParser) union(s scope) *node {
 	return unite(s.at, branches)
 }
 
-func (p *typeParser) postfix(s scope, unionStart int) *node {
+func (p *typeParser) postfix(s scope, unionStart int) *schema.Node {
 	outer := p.deepest
 	p.deepest = 0
 	n := p.primary(s, unionStart)
@@ -113,8 +115,9 @@ func (p *typeParser) postfix(s scope, unionStart int) *node {
 		case p.take("["):
 			p.expect("]", "to make a list, as in string[]")
 			// The suffix pushes all that was read before it one level down.
-			list := p.newNode(formArray, scope{at: s.at, depth: p.deepest + 1})
-			list.items, n = n, list
+			list := p.newNode(schema.Array, scope{at: s.at, depth: p.deepest + 1})
+			list.Items = n
+			n = list
 		case p.peek() == '(':
 			p.bounds(n)
 		default:
@@ -124,15 +127,15 @@ func (p *typeParser) postfix(s scope, unionStart int) *node {
 	}
 }
 
-func (p *typeParser) primary(s scope, unionStart int) *node {
+func (p *typeParser) primary(s scope, unionStart int) *schema.Node {
 	switch c := p.peek(); {
 	case c == '\'' || c == '"':
 		return p.literal(jsontree.NewString(p.quoted()), s)
 	case c == '-' || jsontree.IsDigit(c):
 		return p.literal(jsontree.NewLiteral(p.number()), s)
 	case c == '/':
-		n := p.newNode(formString, s)
-		n.pattern = p.pattern()
+		n := p.newNode(schema.String, s)
+		n.Pattern = p.pattern()
 		return n
 	case p.take("("):
 		if p.groups++; p.groups > limit.MaxSpecDepth {
@@ -152,13 +155,13 @@ func (p *typeParser) primary(s scope, unionStart int) *node {
 	return p.name(s, unionStart)
 }
 
-func (p *typeParser) literal(value *jsontree.Value, s scope) *node {
-	n := p.newNode(formEnum, s)
-	n.literals = []*jsontree.Value{value}
+func (p *typeParser) literal(value *jsontree.Value, s scope) *schema.Node {
+	n := p.newNode(schema.Any, s)
+	n.Enum = schema.NewEnum(value)
 	return n
 }
 
-func (p *typeParser) name(s scope, unionStart int) *node {
+func (p *typeParser) name(s scope, unionStart int) *schema.Node {
 	name := nameAt(p.text, p.pos)
 	canonical, lower := builtin(name), strings.ToLower(name)
 	if canonical == "" && p.named[name] == nil && lower != "true" && lower != "false" {
@@ -167,25 +170,25 @@ func (p *typeParser) name(s scope, unionStart int) *node {
 	p.pos += len(name)
 	switch {
 	case p.named[name] != nil:
-		n := p.newNode(formRef, s)
-		n.target = p.named[name]
+		n := p.newNode(schema.Any, s)
+		n.Ref = p.named[name]
 		return n
 	case canonical == "":
 		return p.literal(jsontree.NewLiteral(lower), s)
 	case slices.Contains(formatNames, canonical):
-		n := p.newNode(formString, s)
-		n.format = canonical
+		n := p.newNode(schema.String, s)
+		n.Format, n.FormatCheck = canonical, formats.Checks[canonical]
 		return n
 	}
-	n := p.newNode(form(canonical), s)
-	if n.form == formArray || n.form == formObject {
+	n := p.newNode(schema.Form(canonical), s)
+	if n.Form() == schema.Array || n.Form() == schema.Object {
 		p.typeArguments(n, s)
 	}
-	if (lower == "map" || lower == "record") && n.values == nil {
+	if (lower == "map" || lower == "record") && n.Extra == nil {
 		p.failf("a map needs the type of its values, as in map<string>")
 	}
-	if n.values != nil && n.values.form == formAny {
-		n.values = nil
+	if n.Extra != nil && n.Extra.Form() == schema.Any {
+		n.Extra = nil
 	}
 	return n
 }
@@ -203,7 +206,7 @@ func bareChoices(union string) []string {
 }
 
 // typeArguments reads the <T> or [T] of a list, or the <T>, <string,T> or [str,T] of a map.
-func (p *typeParser) typeArguments(n *node, s scope) {
+func (p *typeParser) typeArguments(n *schema.Node, s scope) {
 	start, closer := p.pos, ">"
 	if !p.take("<") {
 		if closer = "]"; !p.take("[") || p.peek() == ']' {
@@ -211,32 +214,34 @@ func (p *typeParser) typeArguments(n *node, s scope) {
 			return
 		}
 	}
-	if n.form == formArray {
-		n.items = p.union(s.into(s.at.item()))
-	} else if n.values = p.union(s.into(s.at.field("*"))); p.peek() == ',' {
-		if n.values.form != formString || !n.values.isBare() {
+	if n.Form() == schema.Array {
+		n.Items = p.union(s.into(s.at.item()))
+	} else if n.Extra = p.union(s.into(s.at.field("*"))); p.peek() == ',' {
+		if n.Extra.Form() != schema.String || !n.Extra.IsBare() {
 			p.failf("the keys of a map are plain strings; write map<T>, or list the fields")
 		}
 		p.pos++
-		n.values = p.union(s.into(s.at.field("*")))
+		n.Extra = p.union(s.into(s.at.field("*")))
 	}
 	p.expect(closer, "to close the type's arguments")
 }
 
-func (p *typeParser) object(s scope) *node {
-	n := p.newNode(formObject, s)
-	n.closed = s.closed
+func (p *typeParser) object(s scope) *schema.Node {
+	n := p.newNode(schema.Object, s)
+	n.Closed = s.closed
 	names, looksLikeJSON := map[string]bool{}, p.peek() == '"'
 	for !p.take("}") {
-		f := field{name: p.key()}
-		if names[f.name] {
-			p.failf("duplicate key %q; keep one of the two", jsontree.Cut(f.name, 60))
+		f := schema.Field{Name: p.key()}
+		if names[f.Name] {
+			p.failf("duplicate key %q; keep one of the two", jsontree.Cut(f.Name, 60))
 		}
-		f.optional = p.take("?")
+		markedKey := p.take("?")
 		p.expect(":", "after the key")
-		f.node = p.union(s.into(s.at.field(f.name)))
-		f.optional = p.take("?") || f.optional
-		names[f.name], n.fields = true, append(n.fields, f)
+		f.Node = p.union(s.into(s.at.field(f.Name)))
+		markedType := p.take("?")
+		f.Required = !markedKey && !markedType
+		names[f.Name] = true
+		n.Fields = append(n.Fields, f)
 		if p.peek() == '#' {
 			p.failf("a description ends the type string; to describe these fields, write the object as JSON")
 		}
@@ -304,17 +309,19 @@ func (p *typeParser) number() string {
 	return rest[:length]
 }
 
-func (p *typeParser) pattern() string {
+func (p *typeParser) pattern() *pattern.Pattern {
 	end := pattern.End(p.text, p.pos+1)
 	if end < 0 {
 		p.failf(`the pattern is never closed; end it with "/", and write a slash inside it as \/`)
 	}
 	source := string(jsontree.AppendUTF8(nil, p.text[p.pos+1:end]))
-	if err := p.patterns.Admit(source); err != nil {
+	compiled, err := p.patterns.Compile(cmp.Or(source, "(?:)"))
+	if err != nil {
 		p.failf("%v", err)
 	}
-	if p.pos = end + 1; nameAt(p.text, p.pos) != "" {
+	p.pos = end + 1
+	if nameAt(p.text, p.pos) != "" {
 		p.failf(`a pattern takes no flags after it; to ignore case start it with (?i), and write a slash inside it as \/`)
 	}
-	return cmp.Or(source, "(?:)")
+	return compiled
 }

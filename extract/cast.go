@@ -1,17 +1,19 @@
 package extract
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/agentcast/agentcast/compiler"
+	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
-	"github.com/agentcast/agentcast/internal/dialect"
+	"github.com/agentcast/agentcast/internal/check"
+	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
-	"github.com/agentcast/agentcast/internal/onepass"
-	"github.com/agentcast/agentcast/internal/plan"
+	"github.com/agentcast/agentcast/internal/schema"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -19,6 +21,7 @@ import (
 type Option func(*options)
 
 type options struct {
+	ctx          context.Context
 	dropExtra    bool
 	dialect      compiler.Dialect
 	finishReason string
@@ -29,6 +32,9 @@ func DropExtra() Option { return func(o *options) { o.dropExtra = true } }
 
 // FromDialect undoes the stand-ins of the export that the model answered under.
 func FromDialect(d compiler.Dialect) Option { return func(o *options) { o.dialect = d } }
+
+// WithContext makes [Cast] stop, with the context's error, once ctx has ended.
+func WithContext(ctx context.Context) Option { return func(o *options) { o.ctx = ctx } }
 
 // FinishReason passes on why the model stopped. One that names a token limit, such as "length"
 // or "max_tokens" in any case, means that the reply was cut off.
@@ -43,11 +49,12 @@ var outOfTokens = []string{"length", "max_tokens", "max_output_tokens", "model_c
 // tells of an unknown dialect or a limit ([validator.ErrLimit]).
 func Cast(text string, v *validator.Validator, opts ...Option) (result Result, err error) {
 	defer limit.Catch(&err)
-	k := caster{validator: v, root: v.Plan()}
+	program := check.Open(v.Plan())
+	k := caster{options: options{ctx: context.Background()}, validator: v, program: program, root: program.Model.Root.Set()}
 	for _, apply := range opts {
 		apply(&k.options)
 	}
-	if k.rules, err = dialect.Find(string(k.dialect)); err != nil {
+	if k.rules, err = export.Find(string(k.dialect)); err != nil {
 		return Result{}, err
 	}
 	if reason := strings.ToLower(strings.TrimSpace(k.finishReason)); slices.Contains(outOfTokens, reason) {
@@ -60,8 +67,9 @@ func Cast(text string, v *validator.Validator, opts ...Option) (result Result, e
 type caster struct {
 	options
 	validator *validator.Validator
-	root      *plan.Node
-	rules     *dialect.Rules
+	program   *check.Program
+	root      schema.Set
+	rules     *export.Rules
 	text      string
 	budget    *limit.Budget
 	keys      []string // see answerKeys
@@ -69,7 +77,7 @@ type caster struct {
 
 // cast finds the candidates, attempts each, and chooses.
 func (k *caster) cast(text string) (Result, error) {
-	f := newFinder(text, true)
+	f := newFinder(k.ctx, text, true)
 	k.text, k.budget = text, &f.budget
 	choice := chooser{caster: k}
 	for c := range f.candidates {
@@ -91,7 +99,7 @@ func (k *caster) cast(text string) (Result, error) {
 
 // isEncodedReply reports whether the whole reply is a JSON string around the real reply.
 func (k *caster) isEncodedReply(c *candidate) bool {
-	if c.source != Whole || !c.strict || k.text[c.start] != '"' || k.root.Kinds&jsontree.String != 0 {
+	if c.source != Whole || !c.strict || k.text[c.start] != '"' || k.root.Kinds()&jsontree.String != 0 {
 		return false
 	}
 	inner := jsontree.Unquote(k.text[c.start:c.end])
@@ -147,20 +155,21 @@ func (k *caster) attempt(c *candidate) *attempt {
 		a.objection, a.isTemplate = echo(), true
 		return a
 	}
-	al := aligner{budget: k.budget, dropExtra: k.dropExtra, repairs: repairsOf(c.Fixes)}
-	a.aligned = al.align(k.root, al.undoExport(k.rules, k.root, c.Value))
-	a.encoded, a.repairs, a.objection = a.aligned.Append(make([]byte, 0, c.size())), al.repairs, al.objection
-	a.isLoneItem = c.Value.Kind != jsontree.Array && slices.Contains(a.repairs, Repair{Code: codeListOfOne})
-	if path, found := findElision(k.root, a.aligned); found {
+	aligned := align.Value(k.program, c.Value, align.Options{DropExtra: k.dropExtra, Dialect: k.rules}, k.budget)
+	a.aligned, a.objection = aligned.Value, objectionOf(aligned.Objection)
+	a.encoded = a.aligned.Append(make([]byte, 0, c.size()))
+	a.repairs = repairsOf(slices.Concat(c.Fixes, aligned.Repairs))
+	a.isLoneItem = c.Value.Kind != jsontree.Array && slices.Contains(a.repairs, Repair{Code: align.ListOfOne})
+	if path, found := k.findElision(k.root, a.aligned); found {
 		a.objection, a.isTemplate = placeholder("in "+path.Subject()), isAllElision(a.aligned)
 	}
-	if len(al.repairs) > len(c.Fixes) && k.isEcho(a.aligned) { // in a wrapper, or in a string
+	if len(aligned.Repairs) > 0 && k.isEcho(a.aligned) { // in a wrapper, or in a string
 		a.objection, a.isTemplate = echo(), true
 	}
 	if a.objection == nil && slices.ContainsFunc(c.Fixes, func(fix lenient.Fix) bool { return fix.Code == lenient.MissingCloser }) {
-		a.objection = misplacedCloser(k.root, a.aligned)
+		a.objection = k.misplacedCloser(k.root, a.aligned)
 	}
-	a.fits = a.objection == nil && onepass.Fits(k.root, jsontree.View(a.encoded), k.budget)
+	a.fits = a.objection == nil && k.program.Fits(k.root, jsontree.View(a.encoded), k.budget)
 	return a
 }
 
@@ -172,19 +181,19 @@ func (k *caster) refusal(a *attempt) *Refusal {
 	case a.aligned == nil:
 		return a.refusal(k.text)
 	}
-	err := k.validator.Validate(a.encoded)
+	err := k.validator.ValidateContext(k.ctx, a.encoded)
 	failure, ok := errors.AsType[*validator.Error](err)
 	if !ok {
 		limit.Abort(err)
 	}
-	return &Refusal{Reason: Invalid, Message: failure.Error(), Issues: failure.Issues, Candidate: a.encoded}
+	return &Refusal{Reason: Invalid, Message: failure.Error(), Issues: failure.Issues, Candidate: a.encoded, Warnings: failure.Warnings}
 }
 
 func (k *caster) warnings(a *attempt) (warnings []string) {
 	if escape := lenient.FirstMistakenEscape(k.text[a.start:a.end]); escape != "" {
 		warnings = append(warnings, `"`+escape+`" was read as JSON's escape `+escape[:2]+`, a control character; for a literal backslash it must be "\`+escape+`"`)
 	}
-	if sharesNoKey(k.root, a.aligned) {
+	if align.SharesNoKey(k.root, a.aligned) {
 		warnings = append(warnings, "the answer has none of the shape's fields; it is valid only because they are all optional")
 	}
 	return warnings

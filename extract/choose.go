@@ -1,13 +1,15 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/plan"
 )
+
+// codeCorrection is the repair of an answer that replaces an earlier one.
+const codeCorrection = "correction"
 
 // A chooser sees the attempts in text order, and keeps only what the choice needs.
 type chooser struct {
@@ -145,11 +147,5 @@ func promisesItems(tail string) bool {
 
 func (ch *chooser) isAside(a *attempt) bool {
 	isEmpty := a.Value.Kind&jsontree.Container != 0 && len(a.Value.Kids) == 0
-	return isEmpty && !isSetApart(a.candidate, ch.text) || !isEmpty && sharesNoKey(ch.root, a.aligned)
-}
-
-// sharesNoKey reports whether v is an object that fits only because all of n's fields are optional.
-func sharesNoKey(n *plan.Node, v *jsontree.Value) bool {
-	return v.Kind == jsontree.Object && len(v.Kids) > 0 && len(n.Fields) > 0 && n.Extra == nil &&
-		!slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool { return n.FieldIndex(member.Key) >= 0 })
+	return isEmpty && !isSetApart(a.candidate, ch.text) || !isEmpty && align.SharesNoKey(ch.root, a.aligned)
 }

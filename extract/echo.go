@@ -5,52 +5,25 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/plan"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // This file recognises values that would validate but answer nothing.
 
-// nodeOf returns the node that describes the i-th kid of v at n, if there is just one; n may be nil.
-func nodeOf(n *plan.Node, v *jsontree.Value, i int) *plan.Node {
-	switch {
-	case n == nil:
-		return nil
-	case v.Kind == jsontree.Array:
-		return n.Item(i)
-	}
-	if at := n.FieldIndex(v.Kids[i].Key); at >= 0 {
-		return n.Fields[at].Node
-	}
-	return n.Extra
-}
-
-// branchOf narrows a union to the branch that v's kind or tag picks.
-func branchOf(n *plan.Node, v *jsontree.Value) *plan.Node {
-	if n != nil && n.IsUnion() {
-		if branches := n.Union.Candidates(v); len(branches) == 1 {
-			return branches[0]
-		}
-	}
-	return n
-}
-
-func isListed(n *plan.Node, v *jsontree.Value) bool {
-	return n != nil && n.Enum != nil && n.Enum.Find(v.Kind, v.Text) >= 0
-}
-
 // findElision returns the path of a string that stands for data, such as "...".
-func findElision(n *plan.Node, v *jsontree.Value) (jsontree.Path, bool) {
-	if n = branchOf(n, v); v.Kind == jsontree.String {
-		return nil, lenient.IsElision(v.Text, false) && !isListed(n, v)
+func (k *caster) findElision(n schema.Set, v *jsontree.Value) (jsontree.Path, bool) {
+	if n = n.Narrow(v); v.Kind == jsontree.String {
+		return nil, lenient.IsElision(v.Text, false) && !n.Lists(v)
 	}
 	for i, kid := range v.Kids {
 		if kid.Kind&jsontree.Container != 0 {
-			if path, found := findElision(nodeOf(n, v, i), kid); found {
+			if path, found := k.findElision(n.Kid(v, i, k.budget), kid); found {
 				return slices.Insert(path, 0, v.Step(i)), true
 			}
-		} else if kid.Kind == jsontree.String && lenient.IsElision(kid.Text, v.Kind == jsontree.Array) && !isListed(branchOf(nodeOf(n, v, i), kid), kid) {
+		} else if kid.Kind == jsontree.String && lenient.IsElision(kid.Text, v.Kind == jsontree.Array) && !n.Kid(v, i, k.budget).Narrow(kid).Lists(kid) {
 			return jsontree.Path{v.Step(i)}, true
 		}
 	}
@@ -76,11 +49,11 @@ func (k *caster) isEcho(v *jsontree.Value) bool {
 type echoCount struct{ types, slots, fillers, zeros int }
 
 // countEchoes returns false at the first leaf that is real data.
-func (k *caster) countEchoes(n *plan.Node, v *jsontree.Value, count *echoCount) bool {
-	switch n = branchOf(n, v); {
+func (k *caster) countEchoes(n schema.Set, v *jsontree.Value, count *echoCount) bool {
+	switch n = n.Narrow(v); {
 	case v.Kind&jsontree.Container != 0:
 		for i, kid := range v.Kids {
-			if !strings.HasPrefix(kid.Key, "$") && !k.countEchoes(nodeOf(n, v, i), kid, count) {
+			if !strings.HasPrefix(kid.Key, "$") && !k.countEchoes(n.Kid(v, i, k.budget), kid, count) {
 				return false
 			}
 		}
@@ -89,7 +62,7 @@ func (k *caster) countEchoes(n *plan.Node, v *jsontree.Value, count *echoCount) 
 			count.zeros++
 		}
 		return v.Kind != jsontree.Number || strings.Trim(v.Text, "0.") == ""
-	case isListed(n, v):
+	case n.Lists(v):
 		count.fillers++
 	case isSlot(v):
 		count.slots++
@@ -107,11 +80,11 @@ func isSlot(v *jsontree.Value) bool {
 	if len(inside) > len(v.Text)-2 || len(inside) > 100 || strings.IndexByte("<[{", v.Text[0]) < 0 || strings.ContainsAny(inside, `<>[]{}="/@!`) {
 		return false
 	}
-	return v.Text[0] == '<' && strings.Contains(inside, " ") || lenient.IsTypeName(inside) || inside != "" && foldKey(inside) == foldKey(v.Key)
+	return v.Text[0] == '<' && strings.Contains(inside, " ") || lenient.IsTypeName(inside) || inside != "" && align.FoldKey(inside) == align.FoldKey(v.Key)
 }
 
 // isTypeOf reports whether text names n's own type, or is one of the shape's type strings.
-func (k *caster) isTypeOf(n *plan.Node, text string) bool {
+func (k *caster) isTypeOf(n schema.Set, text string) bool {
 	if n == nil {
 		return false
 	}
@@ -120,13 +93,13 @@ func (k *caster) isTypeOf(n *plan.Node, text string) bool {
 	if !lenient.IsTypeName(name) && !strings.Contains(text, "'|'") {
 		return false
 	}
-	if rest == "" && slices.ContainsFunc(n.TypeNames, func(own string) bool { return strings.HasPrefix(own, name) }) {
+	if rest == "" && slices.ContainsFunc(n.Types(), func(own string) bool { return strings.HasPrefix(own, name) }) {
 		return true
 	}
 	spec, quoted := k.validator.String(), jsontree.Quote(text)
 	k.budget.Spend(2 * len(spec))
 	isSimple := rest == "" || rest == "?"
-	if isSimple && n.Free&jsontree.String != 0 { // a plain string's own type was matched above
+	if isSimple && n.Free()&jsontree.String != 0 { // a plain string's own type was matched above
 		return strings.HasPrefix("string", strings.ToLower(name))
 	}
 	return strings.Contains(spec, ":"+quoted) || strings.Contains(spec, "["+quoted+"]")
@@ -135,11 +108,11 @@ func (k *caster) isTypeOf(n *plan.Node, text string) bool {
 // isSchemaEcho reports whether v is a JSON Schema of the shape, where the shape does not ask for one.
 func (k *caster) isSchemaEcho(v *jsontree.Value) bool {
 	n := k.root
-	if kind := v.Get("type"); kind != nil && kind.Text == "array" && n.Items != nil {
-		n, v = n.Items, v.Get("items")
+	if kind := v.Get("type"); kind != nil && kind.Text == "array" && n.Rest() != nil {
+		n, v = n.Rest(), v.Get("items")
 	}
 	properties := v.Get("properties")
-	if properties == nil || n.FieldIndex("properties") >= 0 || properties.Kind != jsontree.Object {
+	if properties == nil || n.HasField("properties") || properties.Kind != jsontree.Object {
 		return false
 	}
 	describes := func(member *jsontree.Value) bool {
@@ -148,6 +121,6 @@ func (k *caster) isSchemaEcho(v *jsontree.Value) bool {
 			member.Get("enum") != nil || member.Get("const") != nil || member.Get("anyOf") != nil || member.Get("$ref") != nil
 	}
 	return len(properties.Kids) > 0 && !slices.ContainsFunc(properties.Kids, func(member *jsontree.Value) bool {
-		return n.FieldIndex(member.Key) < 0 || !describes(member)
+		return !n.HasField(member.Key) || !describes(member)
 	})
 }

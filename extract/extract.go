@@ -4,6 +4,7 @@
 package extract
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
@@ -51,7 +52,7 @@ func Repaired(text string) (Result, error) { return pick(text, true) }
 func pick(text string, repair bool) (result Result, err error) {
 	defer limit.Catch(&err)
 	var best, broken *candidate
-	f := newFinder(text, repair)
+	f := newFinder(context.Background(), text, repair)
 	for c := range f.candidates {
 		switch {
 		case c == nil: // all so far was reasoning

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"context"
 	"strings"
 	"unicode"
 
@@ -51,10 +52,10 @@ type finder struct {
 	reasoning
 }
 
-func newFinder(text string, tolerant bool) *finder {
+func newFinder(ctx context.Context, text string, tolerant bool) *finder {
 	last := len(strings.TrimRightFunc(text, lenient.IsSpace))
 	first := last - len(strings.TrimLeftFunc(text[:last], lenient.IsSpace))
-	return &finder{text: text, tolerant: tolerant, budget: limit.For(text), first: first, last: last, spare: 4 * len(text)}
+	return &finder{text: text, tolerant: tolerant, budget: limit.NewBudget(ctx, len(text)), first: first, last: last, spare: 4 * len(text)}
 }
 
 // landmarks are the bytes that can start JSON, a fence or a reasoning marker.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/plan"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // isFragment reports whether the text around a candidate belongs to the same
@@ -47,15 +47,15 @@ func hasStrayCloser(after string, unclosed bool) bool {
 
 // misplacedCloser objects if closers were added at the end of v, yet one could
 // have been due earlier: the shape would take a last element one level further out.
-func misplacedCloser(n *plan.Node, v *jsontree.Value) *Refusal {
+func (k *caster) misplacedCloser(n schema.Set, v *jsontree.Value) *Refusal {
 	unclear := &Refusal{Reason: Syntax, Message: "a closing bracket is missing, and could go in more than one place; close every object and list"}
 	absent := map[string]bool{}
-	for n = branchOf(n, v); len(v.Kids) > 0; n = branchOf(n, v) {
+	for n = n.Narrow(v); len(v.Kids) > 0; n = n.Narrow(v) {
 		if n != nil && v.Kind == jsontree.Object {
-			if slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool { return absent[member.Key] && n.FieldIndex(member.Key) < 0 }) {
+			if slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool { return absent[member.Key] && !n.HasField(member.Key) }) {
 				return unclear
 			}
-			for _, f := range n.Fields {
+			for f := range n.Fields() {
 				absent[f.Name] = true
 			}
 			for _, member := range v.Kids {
@@ -63,8 +63,8 @@ func misplacedCloser(n *plan.Node, v *jsontree.Value) *Refusal {
 			}
 		}
 		last := v.Kids[len(v.Kids)-1]
-		n = nodeOf(n, v, len(v.Kids)-1)
-		if v.Kind == jsontree.Array && last.Kind == jsontree.Array && len(last.Kids) > 1 && (n == nil || n.Kinds&last.Kids[len(last.Kids)-1].Kind != 0) {
+		n = n.Kid(v, len(v.Kids)-1, k.budget)
+		if v.Kind == jsontree.Array && last.Kind == jsontree.Array && len(last.Kids) > 1 && (n == nil || n.Kinds()&last.Kids[len(last.Kids)-1].Kind != 0) {
 			return unclear
 		}
 		v = last

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // A rank says how surely a failed attempt was meant as the answer.
@@ -27,7 +29,7 @@ func (k *caster) rank(a *attempt) rank {
 	isBrace := strings.Contains(span, "{")
 	if keys := k.answerKeys(); len(keys) > 0 && isBrace {
 		k.budget.Spend(len(keys) * (50 + len(span)))
-		folded, found := foldKey(span), 0
+		folded, found := align.FoldKey(span), 0
 		for _, key := range keys {
 			if mentionsKey(folded, key) {
 				found++
@@ -61,15 +63,15 @@ func mentionsKey(text, key string) bool {
 
 // hasRootsKind reports whether an attempt is a container of the root's kind, with an element of the right kind.
 func (k *caster) hasRootsKind(a *attempt) bool {
-	if k.root.Kinds&jsontree.KindAt(k.text, a.start) == 0 {
+	if k.root.Kinds()&jsontree.KindAt(k.text, a.start) == 0 {
 		return false
 	}
-	element := k.root.Items
+	element := k.root.Rest()
 	if k.text[a.start] == '{' {
-		element = k.root.Extra
+		element = k.root.Extra()
 	}
 	return a.aligned == nil || element == nil ||
-		slices.ContainsFunc(a.aligned.Kids, func(kid *jsontree.Value) bool { return element.Kinds&kid.Kind != 0 })
+		slices.ContainsFunc(a.aligned.Kids, func(kid *jsontree.Value) bool { return element.Kinds()&kid.Kind != 0 })
 }
 
 // answerKeys returns, folded, the keys that mark an object as an answer or as one of its items.
@@ -78,14 +80,15 @@ func (k *caster) answerKeys() []string {
 	if k.keys != nil {
 		return k.keys
 	}
-	nodes := k.root.InPlace()
-	if k.root.Items != nil {
-		nodes = k.root.Items.InPlace()
+	nodes := k.root.Possible()
+	if k.root.Rest() != nil {
+		nodes = k.root.Rest().Possible()
 	}
 	k.keys = []string{}
 	for _, n := range nodes {
+		hasRequired := slices.ContainsFunc(n.Fields, func(f schema.Field) bool { return f.Required })
 		for _, f := range n.Fields {
-			if key := foldKey(f.Name); (f.Required || n.Required == 0) && len(k.keys) < enough && !slices.Contains(k.keys, key) {
+			if key := align.FoldKey(f.Name); (f.Required || !hasRequired) && len(k.keys) < enough && !slices.Contains(k.keys, key) {
 				k.keys = append(k.keys, key)
 			}
 		}

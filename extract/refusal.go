@@ -3,6 +3,7 @@ package extract
 import (
 	"encoding/json"
 
+	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/validator"
@@ -35,6 +36,8 @@ type Refusal struct {
 	// Issues and Candidate, the value as it was read, are set for [Invalid].
 	Issues    []validator.Issue
 	Candidate json.RawMessage
+	// Warnings are for the caller, not for the model.
+	Warnings []string
 }
 
 func (r *Refusal) Error() string { return r.Message }
@@ -62,6 +65,17 @@ func ambiguous(message string) *Refusal { return &Refusal{Reason: Ambiguous, Mes
 
 func twoValues(path jsontree.Path) *Refusal {
 	return ambiguous(path.Subject() + " is given twice with different values; give each field once")
+}
+
+// objectionOf words what aligning has found, which may be nil.
+func objectionOf(objection *align.Objection) *Refusal {
+	switch {
+	case objection == nil:
+		return nil
+	case objection.BrokenJSON:
+		return &Refusal{Reason: Syntax, Message: objection.Path.Subject() + " should hold complete, valid JSON text"}
+	}
+	return twoValues(objection.Path)
 }
 
 // refusal words the failure of a candidate that is not JSON.

@@ -62,7 +62,7 @@ func Check(text string, v *validator.Validator, opts ...extract.Option) (Outcome
 func refused(refusal *extract.Refusal, v *validator.Validator) Outcome {
 	return Outcome{
 		Reason: refusal.Reason, Error: refusal.Message, Feedback: Feedback(withHints(refusal), v.String()),
-		Errors: refusal.Issues, Candidate: refusal.Candidate, Warnings: v.Warnings(),
+		Errors: refusal.Issues, Candidate: refusal.Candidate, Warnings: append(v.Warnings(), refusal.Warnings...),
 	}
 }
 

@@ -35,7 +35,7 @@ type specKey [sha256.Size]byte
 func NewCache(entries int) *Cache {
 	c := &Cache{}
 	c.recent, _ = simplelru.NewLRU(max(entries, 1), func(_ specKey, v *Validator) { // fails only for a size below 1
-		c.bytes -= v.plan.Bytes
+		c.bytes -= v.program.Bytes
 		c.evictions.Add(1)
 	})
 	return c
@@ -90,7 +90,7 @@ func (c *Cache) add(key specKey, v *Validator) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.recent.Add(key, v)
-	for c.bytes += v.plan.Bytes; c.bytes > maxCacheBytes && c.recent.Len() > 1; {
+	for c.bytes += v.program.Bytes; c.bytes > maxCacheBytes && c.recent.Len() > 1; {
 		c.recent.RemoveOldest()
 	}
 }

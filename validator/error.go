@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agentcast/agentcast/internal/issue"
+	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/limit"
 )
 
@@ -30,6 +30,8 @@ type Error struct {
 	Issues []Issue
 	// More counts the rest.
 	More int
+	// Warnings are for the caller, not for a model: that a looser check of formats would pass, for one.
+	Warnings []string
 }
 
 // Error joins the messages with "; ".
@@ -50,13 +52,10 @@ func (e *Error) Error() string {
 	return text.String()
 }
 
-func newError(report issue.Report) *Error {
+func newError(report check.Report) *Error {
 	failure := &Error{Issues: make([]Issue, len(report.Issues)), More: report.Total - len(report.Issues)}
-	for i := range report.Issues {
-		found := &report.Issues[i]
-		path := found.Path()
-		pointer := path.Pointer()
-		failure.Issues[i] = Issue{found.Code, pointer, found.Message(path), found.Hint(path), path.Pattern(pointer)}
+	for i, found := range report.Issues {
+		failure.Issues[i] = Issue(found)
 	}
 	return failure
 }

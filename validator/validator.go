@@ -3,6 +3,7 @@
 package validator
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,15 +11,15 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/compiler"
+	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/judge"
 	"github.com/agentcast/agentcast/internal/limit"
-	"github.com/agentcast/agentcast/internal/onepass"
-	"github.com/agentcast/agentcast/internal/plan"
 )
 
 // A Validator is a compiled shape or schema. It never changes, and is safe to share.
 type Validator struct {
-	plan     *plan.Plan
+	program  *check.Program
 	shape    *compiler.Shape // nil for a schema
 	spec     string
 	warnings []string
@@ -39,10 +40,19 @@ func Compile(shape []byte) (*Validator, error) {
 		return nil, err
 	}
 	v := &Validator{shape: parsed, spec: parsed.String(), warnings: parsed.Warnings()}
-	if v.plan, err = plan.Compile(tree); err != nil {
+	if err := v.compile(tree); err != nil {
 		return nil, err
 	}
 	return v, nil
+}
+
+func (v *Validator) compile(schema *jsontree.Value) error {
+	compiled, err := judge.Compile(schema)
+	if err != nil {
+		return err
+	}
+	v.program = check.Compile(compiled)
+	return nil
 }
 
 // MustCompile is [Compile] for a shape written in the program. It panics if the shape is bad.
@@ -69,14 +79,14 @@ func CompileSchema(schema []byte) (*Validator, error) {
 	case tree.Kind&(jsontree.Object|jsontree.Boolean) == 0:
 		return nil, fmt.Errorf("a JSON Schema is an object, got %s; pass a shape as `shape` (--shape on the command line)", tree.Kind)
 	}
-	if err := plan.CheckSize(tree); err != nil {
+	if err := judge.CheckSize(tree); err != nil {
 		return nil, err
 	}
 	v := &Validator{spec: tree.String()}
-	if v.plan, err = plan.Compile(tree); err != nil {
+	if err := v.compile(tree); err != nil {
 		return nil, err
 	}
-	if v.plan.Root.Free == jsontree.AnyKind && slices.ContainsFunc(tree.Kids, isUnknownKeyword) {
+	if v.program.Model.Root.Free == jsontree.AnyKind && slices.ContainsFunc(tree.Kids, isUnknownKeyword) {
 		v.warnings = []string{"this schema accepts any value; if it is a shape, pass it as `shape` (--shape on the command line)"}
 	}
 	return v, nil
@@ -84,16 +94,19 @@ func CompileSchema(schema []byte) (*Validator, error) {
 
 func isUnknownKeyword(member *jsontree.Value) bool {
 	return !strings.HasPrefix(member.Key, "$") &&
-		!slices.Contains([]string{"title", "description", "default", "examples", "definitions", "format", "type"}, member.Key)
+		!slices.Contains([]string{"title", "description", "default", "examples", "definitions", "format", "type", "allOf", "anyOf"}, member.Key)
 }
 
 // Validate returns nil if data is JSON that matches, and an [*Error] if it is
 // JSON that does not. Any other error is no verdict on the value: data is
 // malformed, or a limit was reached ([ErrLimit]). Of two equal keys the last counts.
 //
-// A valid value costs no allocation, unless a schema has keywords that shapes lack.
-func (v *Validator) Validate(data []byte) error {
-	report, err := onepass.Check(v.plan.Root, jsontree.View(data))
+// A valid value costs no allocation.
+func (v *Validator) Validate(data []byte) error { return v.ValidateContext(context.Background(), data) }
+
+// ValidateContext is [Validator.Validate], and stops with the context's error if ctx ends during a long check.
+func (v *Validator) ValidateContext(ctx context.Context, data []byte) error {
+	report, err := v.program.Check(ctx, jsontree.View(data))
 	if err != nil || report.Total == 0 {
 		return err
 	}
@@ -118,5 +131,5 @@ func (v *Validator) Schema(d compiler.Dialect) (json.RawMessage, []compiler.Note
 	return json.RawMessage(v.spec), nil, nil
 }
 
-// Plan is for this module's own packages. It is not part of the compatibility promise.
-func (v *Validator) Plan() *plan.Node { return v.plan.Root }
+// Plan is for this module's own packages. Other code can do nothing with its result.
+func (v *Validator) Plan() check.Handle { return check.HandleOf(v.program) }

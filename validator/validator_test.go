@@ -46,7 +46,6 @@ func TestEveryKeywordHasAMessage(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", c.schema, err)
 		}
-		bothWays(t, v, c.value)
 		failure, _ := errors.AsType[*Error](v.Validate([]byte(c.value)))
 		if failure == nil || failure.Error() != c.want || failure.Issues[0].Code != c.code {
 			t.Errorf("%s on %s:\n got %+v\nwant %s: %s", c.schema, c.value, failure, c.code, c.want)
@@ -56,7 +55,7 @@ func TestEveryKeywordHasAMessage(t *testing.T) {
 
 func TestOldDraftsIgnoreWhatStandsBesideARef(t *testing.T) {
 	v, err := CompileSchema([]byte(`{"$schema":"http://json-schema.org/draft-07/schema#","$ref":"#/definitions/a","const":1,"propertyNames":false,"definitions":{"a":{}}}`))
-	if err != nil || !bothWays(t, v, `{"k":1}`) {
+	if err != nil || v.Validate([]byte(`{"k":1}`)) != nil {
 		t.Errorf("a sibling was applied (%v)", err)
 	}
 }
@@ -82,9 +81,9 @@ func TestShapeMessages(t *testing.T) {
 		{`"number(..0.1)"`, `0.10000000000000001`, `value should be at most 0.1, got 0.10000000000000001`},
 		{`"number(0.10000000000000001..)"`, `0.1`, `value should be at least 0.10000000000000001, got 0.1`},
 	} {
-		v, got := MustCompile(c[0]), ""
-		if !bothWays(t, v, c[1]) {
-			got = v.Validate([]byte(c[1])).Error()
+		got := ""
+		if err := MustCompile(c[0]).Validate([]byte(c[1])); err != nil {
+			got = err.Error()
 		}
 		if got != c[2] {
 			t.Errorf("%s on %s:\n got %s\nwant %s", c[0], c[1], got, c[2])

@@ -99,8 +99,14 @@ func (d Decimal) PlainInteger() (string, bool) {
 }
 
 // String is the same for equal numbers, however they were written.
-func (d Decimal) String() string {
-	return d.minus() + "0." + d.head + d.tail + "0e" + strconv.Itoa(d.point)
+func (d Decimal) String() string { return string(d.Append(nil)) }
+
+// Append appends [Decimal.String].
+func (d Decimal) Append(dst []byte) []byte {
+	for _, part := range [...]string{d.minus(), "0.", d.head, d.tail, "0e"} {
+		dst = append(dst, part...)
+	}
+	return strconv.AppendInt(dst, int64(d.point), 10)
 }
 
 func (d Decimal) minus() string {

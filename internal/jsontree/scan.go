@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -101,6 +102,51 @@ func ScanString(text string, i int) (end int, escaped bool) {
 			}
 		}
 	}
+}
+
+// ScanPlain is [ScanString] for a string of ASCII without escapes, whose bytes are its text. For any other it returns 0.
+func ScanPlain(text string, i int) (end int) {
+	const highs = 0x8080808080808080
+	for i++; i <= len(text)-8; i += 8 {
+		bytes := word(text, i)
+		if found := stops(bytes) | bytes&highs; found != 0 {
+			i += bits.TrailingZeros64(found) >> 3
+			break
+		}
+	}
+	for ; uint(i) < uint(len(text)); i++ {
+		c := text[i]
+		if c == '"' {
+			return i + 1
+		}
+		if c < ' ' || c >= utf8.RuneSelf || c == '\\' {
+			break
+		}
+	}
+	return 0
+}
+
+// HashKey returns a quick hash of a key, whose low and high bits are both well mixed. It is no defence against chosen keys.
+func HashKey(key string) uint64 {
+	mix := func(bytes uint64) uint64 {
+		high, low := bits.Mul64(bytes^0xa0761d6478bd642f, 0x9e3779b97f4a7c15)
+		return high ^ low
+	}
+	size := len(key)
+	hash := uint64(size)
+	switch {
+	case size >= 8:
+		for i := 0; i < size-8; i += 8 {
+			hash = mix(hash ^ word(key, i))
+		}
+		hash ^= word(key, size-8)
+	case size >= 4:
+		bytes := Bytes(key)
+		hash ^= uint64(binary.LittleEndian.Uint32(bytes))<<32 | uint64(binary.LittleEndian.Uint32(bytes[size-4:]))
+	case size > 0:
+		hash |= uint64(key[0])<<8 | uint64(key[size/2])<<16 | uint64(key[size-1])<<24
+	}
+	return mix(hash)
 }
 
 var isShortEscape = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}

@@ -1,57 +1,59 @@
 package limit
 
 import (
+	"context"
 	"fmt"
-	"strings"
-	"time"
 )
 
+// Work is counted in steps, never by the clock, so the same input gets the same
+// answer on any machine and under any load. A step is about a nanosecond of an
+// ordinary machine; each package names the costs that it charges.
 const (
-	allowancePerByte = 200
-	// Dense input, such as a list of small numbers, gets its allowance by the value instead.
-	allowancePerValue, maxValues = 1500, 1_500_000
-	baseAllowance                = 100 * int64(time.Millisecond)
-	// clockInterval is how much is spent between looks at the clock.
-	clockInterval = int64(time.Millisecond)
-	patience      = time.Second
+	// baseSteps is what any call may spend, and stepsPerByte what each byte of its input adds.
+	baseSteps    = 1_000_000_000
+	stepsPerByte = 150
+	// watchInterval is how much is spent between looks at the context.
+	watchInterval = 1_000_000
 )
 
 // ErrWork reports work that was given up. It says nothing of the value's validity.
-var ErrWork = fmt.Errorf("%w: the work limit was reached before a verdict; simplify the unions, references or patterns, or send less at once",
-	Err)
+var ErrWork = fmt.Errorf("%w: the work limit was reached before a verdict; simplify the unions, references or patterns, or send less at once", Err)
 
-// A Budget is the work that one call may still do. It is not safe to share.
+// A Budget is the work that one call may do. It is not safe to share.
 type Budget struct {
-	spent, nextLook, allowance int64
-	input                      string
-	start                      time.Time
+	spent, nextWatch, allowance int64
+	ctx                         context.Context
 }
 
-// For returns the budget for an input.
-func For(input string) Budget { return Budget{nextLook: clockInterval, input: input} }
+// NewBudget returns the budget for an input of the given size. It also ends when ctx does.
+func NewBudget(ctx context.Context, inputBytes int) Budget {
+	return Budget{nextWatch: watchInterval, allowance: baseSteps + stepsPerByte*int64(inputBytes), ctx: ctx}
+}
 
-// Spend records work, and calls [Abort] if there has been too much.
-func (b *Budget) Spend(nanoseconds int) {
-	if b.spent += int64(nanoseconds); b.spent > b.nextLook {
-		b.look()
+// Spend records steps, and calls [Abort] if there have been too many or the context has ended.
+func (b *Budget) Spend(steps int) {
+	b.spent += int64(steps)
+	if b.spent > b.nextWatch {
+		b.watch()
 	}
 }
 
-func (b *Budget) look() {
-	b.nextLook = b.spent + clockInterval
-	switch {
-	case b.start.IsZero():
-		values := int64(min(strings.Count(b.input, ","), maxValues))
-		b.start, b.allowance = time.Now(), baseAllowance+max(allowancePerByte*int64(len(b.input)), allowancePerValue*values)
-	case b.spent > b.allowance && time.Since(b.start) > max(patience, time.Duration(b.allowance)):
+// Spent returns the steps so far.
+func (b *Budget) Spent() int64 { return b.spent }
+
+func (b *Budget) watch() {
+	if b.spent > b.allowance {
 		Abort(ErrWork)
 	}
+	if err := b.ctx.Err(); err != nil {
+		Abort(err)
+	}
+	b.nextWatch = min(b.spent+watchInterval, b.allowance)
 }
 
 type aborted struct{ err error }
 
-// Abort unwinds to the nearest deferred [Catch]. It panics because the standard
-// validator offers no other way out.
+// Abort unwinds to the nearest deferred [Catch]. It panics so that the hot paths need not carry an error.
 func Abort(err error) { panic(aborted{err}) }
 
 // Catch stores the error of an [Abort]. It must be deferred.

@@ -11,7 +11,7 @@ import (
 	"github.com/agentcast/agentcast/cmd/internal/textfile"
 	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/extract"
-	"github.com/agentcast/agentcast/internal/dialect"
+	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/retry"
@@ -32,7 +32,7 @@ func (f *castFlags) add(command *cobra.Command) {
 }
 
 func (a *app) prepareCast(f castFlags) (*validator.Validator, []extract.Option, error) {
-	if _, err := dialect.Find(f.dialect); err != nil {
+	if _, err := export.Find(f.dialect); err != nil {
 		return nil, nil, fmt.Errorf("--dialect: %w", err)
 	}
 	opts := []extract.Option{extract.FromDialect(compiler.Dialect(f.dialect))}

@@ -7,13 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentcast/agentcast/compiler"
-	"github.com/agentcast/agentcast/internal/dialect"
+	"github.com/agentcast/agentcast/internal/export"
 )
 
 func addDialectFlag(command *cobra.Command, name *string, usage string) {
-	command.Flags().StringVar(name, "dialect", "", usage+": "+strings.Join(dialect.Names(), ", "))
+	command.Flags().StringVar(name, "dialect", "", usage+": "+strings.Join(export.Names(), ", "))
 	// This fails only for a flag that does not exist.
-	_ = command.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(dialect.Names(), cobra.ShellCompDirectiveNoFileComp))
+	_ = command.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(export.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *app) compileCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/compiler"
-	"github.com/agentcast/agentcast/internal/dialect"
+	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
@@ -115,7 +115,7 @@ func (args arguments) dialect() (compiler.Dialect, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := dialect.Find(name); err != nil {
+	if _, err := export.Find(name); err != nil {
 		return "", fmt.Errorf("argument 'dialect': %w", err)
 	}
 	return compiler.Dialect(name), nil

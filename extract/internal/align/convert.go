@@ -1,0 +1,238 @@
+package align
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// maxReshapes bounds the wrappers and lists of one that are tried on the way to one value.
+const maxReshapes = 3
+
+// convert aligns a value of a kind that n does not take. JSON in a string
+// comes before a wrapper, and a wrapper before a list of one.
+func (a *aligner) convert(n schema.Set, v *jsontree.Value) *jsontree.Value {
+	var plausible trial
+	for _, way := range []func(*aligner, schema.Set, *jsontree.Value) *jsontree.Value{
+		(*aligner).convertScalar, (*aligner).fromString, (*aligner).unwrap, (*aligner).listOfOne,
+	} {
+		tried := a.try(func() *jsontree.Value { return way(a, n, v) })
+		switch {
+		case tried.value == nil:
+		case tried.value.Kind&jsontree.Container == 0 || v.Kind == jsontree.String || a.fits(n, tried.value):
+			return a.adopt(tried)
+		case plausible.value == nil:
+			plausible = tried
+		}
+	}
+	if plausible.value != nil { // it fails too, but its issues say more
+		return a.adopt(plausible)
+	}
+	return v
+}
+
+func (a *aligner) convertScalar(n schema.Set, v *jsontree.Value) *jsontree.Value {
+	var code string
+	text := strings.TrimSpace(v.Text)
+	switch lower := strings.ToLower(jsontree.Cut(text, len("false"))); {
+	case n.Kinds()&jsontree.Array != 0: // it could as well be a list of one
+		return nil
+	case v.Kind == jsontree.Number && n.Kinds()&jsontree.String != 0 && !v.Respelled:
+		code, v = codeNumberToString, jsontree.NewString(text)
+	case v.Kind != jsontree.String:
+		return nil
+	case n.Kinds()&jsontree.Number != 0 && jsontree.IsNumber(text) && (!n.Integer() || !mayGroupThousands(text)):
+		code, v = codeStringToNumber, jsontree.NewLiteral(text)
+	case n.Kinds()&jsontree.Boolean != 0 && (lower == "true" || lower == "false"):
+		code, v = codeStringToBoolean, jsontree.NewLiteral(lower)
+	case n.Kinds()&jsontree.Null != 0 && text == "null":
+		code, v = codeJSONInString, jsontree.NewLiteral(text)
+	default:
+		return nil
+	}
+	a.repair(code)
+	return a.within(n, v)
+}
+
+// mayGroupThousands reports whether the point of a number such as 12.000 may separate thousands.
+func mayGroupThousands(number string) bool {
+	whole, fraction, _ := strings.Cut(strings.TrimPrefix(number, "-"), ".")
+	return len(fraction) == 3 && len(whole) <= 3 && whole != "0"
+}
+
+func (a *aligner) integerDigits(n schema.Set, v *jsontree.Value) *jsontree.Value {
+	if isPlainInteger(v) || !n.Integer() && !listsAsInteger(n.Enum(), v) {
+		return v
+	}
+	digits, ok := jsontree.ParseDecimal(v.Text).PlainInteger()
+	if !ok {
+		return v
+	}
+	a.repair(codeIntegerDigits)
+	// Five bytes can become a thousand, which count against the limit on repairs.
+	a.repairBytes += len(digits)
+	return jsontree.NewLiteral(digits)
+}
+
+func isPlainInteger(number *jsontree.Value) bool { return !strings.ContainsAny(number.Text, ".eE") }
+
+// listsAsInteger reports whether an enum has the number in plain digits. The enum may be nil.
+func listsAsInteger(enum *schema.Enum, number *jsontree.Value) bool {
+	if enum == nil {
+		return false
+	}
+	at := enum.Find(number.Kind, number.Text)
+	return at >= 0 && isPlainInteger(enum.Values[at])
+}
+
+var markdownEscapes = strings.NewReplacer(`\_`, "_", `\*`, "*", `\-`, "-", `\.`, ".", `\#`, "#", `\+`, "+", `\(`, "(", `\)`, ")")
+
+// enumCase gives a string the spelling of the one enum value that it equals, but for case and Markdown escapes.
+func (a *aligner) enumCase(n schema.Set, v *jsontree.Value) *jsontree.Value {
+	enum := n.Enum()
+	if enum == nil || n.Lists(v) {
+		return v
+	}
+	a.budget.Spend(20*len(enum.Values) + 10*len(v.Text))
+	var match *jsontree.Value
+	text := markdownEscapes.Replace(v.Text)
+	for _, value := range enum.Values {
+		if value.Kind == jsontree.String && strings.EqualFold(value.Text, text) {
+			if match != nil {
+				return v
+			}
+			match = value
+		}
+	}
+	if match == nil {
+		return v
+	}
+	a.repair(codeEnumCase)
+	return jsontree.NewString(match.Text)
+}
+
+func (a *aligner) fromString(n schema.Set, v *jsontree.Value) *jsontree.Value {
+	if v.Kind != jsontree.String || n.Kinds()&jsontree.Container == 0 {
+		return nil
+	}
+	a.repair(codeJSONInString)
+	if text := strings.TrimSpace(v.Text); strings.HasPrefix(text, `"`) && jsontree.Check(text) == nil {
+		return a.fromString(n, jsontree.NewString(jsontree.Unquote(text)))
+	}
+	if held := a.heldJSON(v.Text); held != nil {
+		return a.align(n, held)
+	}
+	return nil
+}
+
+// objectOrWrapper aligns an object of one member, which is the value itself or a wrapper around it.
+func (a *aligner) objectOrWrapper(n schema.Set, v *jsontree.Value) *jsontree.Value {
+	if v.Kids[0].Kind&(jsontree.Object|jsontree.String) == 0 || a.sharesKey(n, v) && !a.cannotBeItsField(n, v.Kids[0]) {
+		return a.within(n, v)
+	}
+	itself := a.try(func() *jsontree.Value { return a.within(n, v) })
+	fits := a.fits(n, itself.value) && len(itself.value.Kids) > 0
+	if fits && (v.Kids[0].Kind == jsontree.String || a.fits(n, v)) {
+		return a.adopt(itself)
+	}
+	inner := a.try(func() *jsontree.Value { return a.unwrap(n, v) })
+	switch {
+	case inner.value == nil || fits && !a.fits(n, inner.value):
+		return a.adopt(itself)
+	case fits:
+		return v // both readings fit, so it fails as it is
+	case !n.HasFields() && !a.fits(n, inner.value):
+		return a.adopt(itself)
+	}
+	return a.adopt(inner)
+}
+
+// cannotBeItsField reports whether a member is an object under the name of a field that takes none.
+func (a *aligner) cannotBeItsField(n schema.Set, member *jsontree.Value) bool {
+	return member.Kind == jsontree.Object && n.HasField(member.Key) && n.Member(member.Key, a.budget).Kinds()&jsontree.Container == 0
+}
+
+var (
+	// A key with one of otherThings in it wraps a report that there is no answer, or something other than the answer.
+	otherThings = []string{"error", "exception", "failure", "refusal", "warning", "missing", "exclude", "example", "template", "schema"}
+	// plainKeys add no meaning to a lone number or text, as "min" or "approx" would.
+	plainKeys = []string{"value", "result", "answer", "output", "response", "data"}
+)
+
+func wrapsOtherThing(member *jsontree.Value) bool {
+	key := FoldKey(member.Key)
+	return key == "err" || slices.ContainsFunc(otherThings, func(word string) bool { return strings.Contains(key, word) }) && key != "examples"
+}
+
+func (a *aligner) unwrap(n schema.Set, v *jsontree.Value) *jsontree.Value {
+	if v.Kind != jsontree.Object || len(v.Kids) != 1 || a.reshapes == maxReshapes {
+		return nil
+	}
+	inner, key := v.Kids[0], FoldKey(v.Kids[0].Key)
+	if wrapsOtherThing(inner) || inner.Kind == jsontree.Null {
+		return nil
+	}
+	a.repair(codeWrapper)
+	a.reshapes++
+	defer func() { a.reshapes-- }()
+	if inner.Kind&jsontree.Container == 0 && n.Kinds()&jsontree.Container != 0 && n.Kinds()&inner.Kind == 0 {
+		inner = a.fromString(n, inner) // a wrapped scalar is no list of one
+	} else {
+		inner = a.align(n, inner)
+	}
+	switch {
+	case inner == nil || n.Kinds()&inner.Kind == 0:
+		return nil
+	case inner.Kind&jsontree.Container == 0:
+		isOwnName := len(a.path) > 0 && FoldKey(a.path[len(a.path)-1].Key) == key
+		if !isOwnName && !slices.Contains(plainKeys, key) {
+			return nil
+		}
+	case inner.Kind == jsontree.Object && listsItsKeys(n) && !a.sharesKey(n, inner):
+		return nil
+	case inner.Kind == jsontree.Array && len(inner.Kids) == 0 && a.sharesKey(n.Rest(), v):
+		return nil // one item whose only field is an empty list
+	}
+	return inner
+}
+
+// nonItems are words that say that there is no item.
+var nonItems = []string{"no", "not", "none", "null", "nil", "n/a", "na", "nothing", "unknown", "empty", "-"}
+
+func (a *aligner) listOfOne(n schema.Set, v *jsontree.Value) *jsontree.Value {
+	if n.Kinds()&jsontree.Array == 0 || v.Kind == jsontree.Null || a.reshapes == maxReshapes || len(a.path)+depthOf(v) >= jsontree.MaxDepth {
+		return nil
+	}
+	switch item := n.Item(0); {
+	case n.Kinds()&^(jsontree.Array|jsontree.Null) != 0 && v.Kind&jsontree.Container == 0:
+		return nil
+	case v.Kind == jsontree.String && mayBeOtherThanOneItem(v.Text):
+		return nil
+	case v.Kind == jsontree.Object && (len(v.Kids) == 0 || isFailureReport(v) && !a.sharesKey(item, v)):
+		return nil
+	case v.Kind == jsontree.Object && listsItsKeys(item) && !a.sharesKey(item, v):
+		return nil
+	}
+	a.repair(ListOfOne)
+	a.reshapes++
+	list := a.within(n, jsontree.NewArray(v))
+	a.reshapes--
+	if n.Item(0).Kinds()&list.Kids[0].Kind == 0 {
+		return nil
+	}
+	return list
+}
+
+func isFailureReport(v *jsontree.Value) bool { return wrapsOtherThing(v.Kids[0]) }
+
+// mayBeOtherThanOneItem reports whether a string may stand for no items, or for several.
+func mayBeOtherThanOneItem(text string) bool {
+	text = strings.TrimSpace(text)
+	words := strings.Fields(strings.ToLower(strings.Trim(jsontree.Cut(text, 20), "().")))
+	if len(words) == 0 || slices.Contains(nonItems, words[0]) && (len(words) == 1 || strings.HasPrefix(words[0], "no")) {
+		return true
+	}
+	return text[0] == '[' || text[0] == '{' || strings.ContainsAny(text, ",;|\n、，；")
+}

@@ -1,0 +1,214 @@
+// Package check judges JSON text against a schema: every keyword of every
+// draft, straight from the bytes, and without allocating while the value is valid.
+//
+// A first pass gives only the verdict, and stops at the first fault. For a value
+// that fails, a second narrows each fault to its smallest part, and has package
+// judge put that to the standard validator. Tests hold both passes equal to the
+// standard validator on the whole value.
+package check
+
+import (
+	"context"
+	"sync"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/judge"
+	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// A Program is a compiled schema with the lookup tables of its check. It never changes, and is safe to share.
+type Program struct {
+	*judge.Judge
+	rules []rule // by the ID of each node
+}
+
+// Compile makes the tables for a compiled schema.
+func Compile(j *judge.Judge) *Program {
+	p := &Program{Judge: j, rules: make([]rule, len(j.Model.Nodes))}
+	for id, n := range j.Model.Nodes {
+		p.fill(&p.rules[id], n)
+	}
+	for id := range p.rules {
+		p.route(&p.rules[id])
+	}
+	return p
+}
+
+// A Handle carries a Program through an exported API, to the other packages of this module alone.
+type Handle struct{ program *Program }
+
+// HandleOf returns the handle of a program.
+func HandleOf(p *Program) Handle { return Handle{p} }
+
+// Open returns the program of a handle.
+func Open(h Handle) *Program { return h.program }
+
+// A checker is one check of one text.
+//
+// Its methods take the offset and depth of a value. They return the value's end
+// if it passes, and otherwise ^offset of about where they stopped. A "no" does
+// not tell a fault from malformed text; a "yes" has read all of the value.
+type checker struct {
+	*Program
+	text      string
+	budget    *limit.Budget
+	ownBudget limit.Budget
+
+	// exact is positive while a "no" could lead to a "yes", as under not. See [checker.failed].
+	exact int
+	// repeated is set once a repeated key has put the verdict in doubt.
+	repeated bool
+
+	// These are stacks, of which each value under way has a part.
+	members   []member
+	evaluated []span
+	unquoted  []byte
+
+	memo
+	seenKeys, seenItems hashSet
+	explanation
+}
+
+var checkers = sync.Pool{New: func() any { return new(checker) }}
+
+// Check reports the issues of a JSON text. The error is for malformed text, a limit or the end of ctx.
+func (p *Program) Check(ctx context.Context, text string) (report Report, err error) {
+	defer limit.Catch(&err)
+	c := checkers.Get().(*checker)
+	c.ownBudget = limit.NewBudget(ctx, len(text))
+	c.Program, c.budget = p, &c.ownBudget
+	report, err = c.run(text)
+	c.release()
+	return report, err
+}
+
+func (c *checker) run(text string) (Report, error) {
+	c.begin(text)
+	root, start := &c.rules[c.Model.Root.ID], jsontree.SkipSpace(text, 0)
+	end := c.value(root, start, 0)
+	var report Report
+	if end < 0 && !c.repeated {
+		report, end = c.explainAll(root, start)
+	}
+	if c.repeated {
+		// Only the last of two equal keys counts, so the others are removed.
+		merged, err := jsontree.Parse(text)
+		if err != nil {
+			return Report{}, err
+		}
+		return c.run(merged.String())
+	}
+	if end < 0 || jsontree.SkipSpace(text, end) < len(text) {
+		return Report{}, jsontree.Check(text)
+	}
+	return report, nil
+}
+
+// Fits reports whether valid JSON text, in which no key is repeated, matches all of a set.
+// It calls [limit.Abort] at a limit.
+func (p *Program) Fits(set schema.Set, text string, budget *limit.Budget) bool {
+	c := checkers.Get().(*checker)
+	c.Program, c.budget = p, budget
+	c.begin(text)
+	budget.Spend(trialCost)
+	fits := true
+	for i := 0; fits && i < len(set); i++ {
+		fits = c.value(&p.rules[set[i].ID], 0, 0) >= 0
+	}
+	c.release()
+	return fits
+}
+
+func (c *checker) begin(text string) {
+	c.text, c.repeated = text, false
+	c.memo.reset(c.budget.Spent(), len(text))
+}
+
+// keptBytes is the most that a checker's buffers hold on to between texts.
+const keptBytes = 2 << 20
+
+// release returns the checker to the pool. One that was aborted is left to the collector.
+func (c *checker) release() {
+	const entryBytes = 32 // about
+	entries := cap(c.members) + cap(c.evaluated) + cap(c.seenKeys.slots) + cap(c.seenItems.slots)
+	if entries*entryBytes+cap(c.unquoted) > keptBytes {
+		return
+	}
+	c.Program, c.text, c.budget = nil, "", nil
+	c.memo.reset(0, 0)
+	checkers.Put(c)
+}
+
+// The steps that the check charges. They make the work of one plain pass a small part of the budget.
+const (
+	// elementCost is for each member or item, and trialCost for each schema that is applied to a value after the first.
+	elementCost = 20
+	trialCost   = 20
+	// A container is skipped at skipCost for each byte, and a string is scanned at bytesPerStep.
+	skipCost     = 2
+	bytesPerStep = 4
+	// hashCost is for each value that is hashed or compared, and faultCost for each that is explained.
+	hashCost  = 60
+	faultCost = 80
+)
+
+// value gives the verdict on the value at i.
+func (c *checker) value(r *rule, i, depth int) int {
+	way := &r.ways[kindIndex[jsontree.At(c.text, i)]]
+	switch way.method {
+	case refuse:
+		return ^i
+	case skipScalar:
+		return c.skipScalar(i)
+	case checkString:
+		return c.string(way.rule, i)
+	case checkNumber:
+		return c.number(way.rule, i)
+	case checkLiteral:
+		return c.literal(way.rule, i)
+	}
+	if c.remembers {
+		return c.remembered(way, i, depth)
+	}
+	return c.follow(way, i, depth)
+}
+
+// follow takes one of the ways that may be long.
+func (c *checker) follow(way *way, i, depth int) int {
+	switch way.method {
+	case checkObject:
+		return c.object(way.rule, i, depth+1)
+	case checkArray:
+		return c.array(way.rule, i, depth+1)
+	case skipContainer:
+		return c.skipContainer(i, depth)
+	case pickByTag:
+		return c.tagged(way, i, depth)
+	}
+	return c.combined(way.rule, i, depth)
+}
+
+// anything is the rule of a value that no schema describes.
+var anything = func() *rule {
+	r := &rule{}
+	for i := range r.ways {
+		r.ways[i] = skipping(jsontree.Kind(1 << i))
+	}
+	return r
+}()
+
+// skip returns the end of any value.
+func (c *checker) skip(i, depth int) int { return c.value(anything, i, depth) }
+
+func (c *checker) skipScalar(i int) int {
+	if jsontree.At(c.text, i) != '"' {
+		return jsontree.Skip(c.text, i, 0)
+	}
+	end, _ := jsontree.ScanString(c.text, i)
+	c.budget.Spend((reached(end) - i) / bytesPerStep)
+	return end
+}
+
+// reached returns the offset that a "yes" or a "no" got to.
+func reached(end int) int { return max(end, ^end) }

@@ -1,0 +1,133 @@
+package check
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// numberRules are what a node asks of a number.
+type numberRules struct {
+	integer bool
+	// low and high, inclusive, hold the floats of the short decimals that surely meet the bounds.
+	low, high float64
+	// onlyBounds is set if there is no enum and no multipleOf.
+	onlyBounds bool
+	bounds     []jsontree.Decimal // of the node's Bounds
+	divisor    *jsontree.Divisor
+}
+
+// shortDigits is how many digits a decimal may have for its nearest float to be no other such decimal's.
+const shortDigits = 15
+
+func newNumberRules(n *schema.Node) numberRules {
+	r := numberRules{integer: n.Integer(), low: math.Inf(-1), high: math.Inf(1), onlyBounds: n.Enum == nil && n.MultipleOf == ""}
+	if n.MultipleOf != "" {
+		r.divisor = jsontree.NewDivisor(jsontree.ParseDecimal(n.MultipleOf))
+	}
+	for _, bound := range n.Bounds {
+		exact := jsontree.ParseDecimal(bound.Digits)
+		r.bounds = append(r.bounds, exact)
+		// Rounding keeps order, so only a value with the bound's own float can be in doubt.
+		edge, _ := strconv.ParseFloat(bound.Digits, 64) // out of range, it gives the infinity that is wanted
+		if bound.Exclusive || exact.Size() > shortDigits {
+			edge = math.Nextafter(edge, math.Inf(int(bound.Side)))
+		}
+		if bound.Side == schema.Lower {
+			r.low = max(r.low, edge)
+		} else {
+			r.high = min(r.high, edge)
+		}
+	}
+	return r
+}
+
+func (c *checker) number(r *rule, i int) int {
+	nearest, end := shortNumber(c.text, i, r.integer)
+	if end > 0 && r.low <= nearest && nearest <= r.high {
+		if r.onlyBounds {
+			return end
+		}
+		digits := c.text[i:end]
+		if r.isListed(digits) && c.isMultiple(r, digits) {
+			return end
+		}
+		return ^end
+	}
+	end, _ = jsontree.ScanNumber(c.text, i)
+	if end >= 0 && c.numberFaults(r, c.text[i:end]) > 0 {
+		return ^end
+	}
+	return end
+}
+
+func (r *rule) isListed(digits string) bool {
+	return r.enum == nil || r.enum.Find(jsontree.Number, digits) >= 0
+}
+
+func (c *checker) isMultiple(r *rule, digits string) bool {
+	if r.divisor == nil {
+		return true
+	}
+	number := jsontree.ParseDecimal(digits)
+	c.budget.Spend(r.divisor.Cost(number))
+	return r.divisor.Divides(number)
+}
+
+// numberFaults counts as the standard validator does: a wrong type or enum hides the rest.
+func (c *checker) numberFaults(r *rule, digits string) (faults int) {
+	c.budget.Spend(hashCost + 4*len(digits))
+	number := jsontree.ParseDecimal(digits)
+	if r.integer && !number.IsInteger() || !r.isListed(digits) {
+		return 1
+	}
+	for at, bound := range r.node.Bounds {
+		inside := number.Compare(r.bounds[at]) * int(bound.Side)
+		if inside < 0 || inside == 0 && bound.Exclusive {
+			faults++
+		}
+	}
+	if !c.isMultiple(r, digits) {
+		faults++
+	}
+	return faults
+}
+
+var powersOfTen = [shortDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// shortNumber scans a number of few digits and no exponent, and returns its
+// nearest float: both sides of the one division are exact. For anything else end is 0.
+func shortNumber(text string, i int, wholeOnly bool) (nearest float64, end int) {
+	sign := 1.0
+	if jsontree.At(text, i) == '-' {
+		sign = -1
+		i++
+	}
+	mantissa, end := addDigits(0, text, i)
+	if end == i || text[i] == '0' && end > i+1 { // no digits, or a leading zero
+		return 0, 0
+	}
+	nearest = float64(mantissa)
+	if jsontree.At(text, end) == '.' {
+		point := end
+		mantissa, end = addDigits(mantissa, text, point+1)
+		if wholeOnly || end == point+1 || end-i > shortDigits {
+			return 0, 0
+		}
+		nearest = float64(mantissa) / powersOfTen[end-point-1]
+	}
+	hasExponent := jsontree.At(text, end)|0x20 == 'e'
+	if end-i > shortDigits || hasExponent {
+		return 0, 0
+	}
+	return sign * nearest, end
+}
+
+func addDigits(mantissa int64, text string, i int) (sum int64, end int) {
+	for ; uint(i) < uint(len(text)) && jsontree.IsDigit(text[i]); i++ {
+		mantissa = mantissa*10 + int64(text[i]-'0')
+	}
+	return mantissa, i
+}

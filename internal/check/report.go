@@ -1,0 +1,149 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/judge"
+)
+
+// MaxListed is how many issues a report describes. The rest are only counted.
+const MaxListed = 100
+
+// An Issue is a fault with its place, in words. It shares no memory with the text.
+type Issue struct{ Code, Path, Message, Hint, Group string }
+
+// A Report holds the first issues of a value, in the schema's order, and how many there are.
+type Report struct {
+	Issues []Issue
+	Total  int
+}
+
+// An explanation gathers the faults of a value.
+type explanation struct {
+	// path leads to the value in hand, and ranks has the place of each of its steps among its siblings.
+	path  jsontree.Path
+	ranks []int
+	list
+	// quiet is positive while faults are only counted.
+	quiet int
+	// inHint is set while the nearest branch of a union is described. A hint has no hints of its own.
+	inHint bool
+	faults []judge.Fault // a buffer for the judge's answers
+}
+
+// A list holds the faults that may yet be listed, and counts the others.
+type list struct {
+	found   []placedFault
+	dropped int
+	// cutoff is the ranks of the last fault that is listed, once there are enough.
+	cutoff []int
+}
+
+type placedFault struct {
+	judge.Fault
+	path  jsontree.Path
+	ranks []int
+}
+
+func compareFaults(a, b placedFault) int {
+	byKey := func(x, y jsontree.Step) int { return cmp.Compare(x.Key, y.Key) }
+	if order := slices.Compare(a.ranks, b.ranks); order != 0 {
+		return order
+	}
+	return cmp.Or(slices.CompareFunc(a.path, b.path, byKey), a.Compare(&b.Fault))
+}
+
+// enter goes down to a member or an item. It reports whether that lies past all that
+// will be listed, and the caller hands this on to [checker.leave].
+func (c *checker) enter(step jsontree.Step, rank int) (isPast bool) {
+	c.path = append(c.path, step)
+	c.ranks = append(c.ranks, rank)
+	if c.cutoff == nil || c.quiet > 0 {
+		return false
+	}
+	c.budget.Spend(len(c.ranks))
+	if slices.Compare(c.ranks, c.cutoff) <= 0 {
+		return false
+	}
+	c.quiet++
+	return true
+}
+
+func (c *checker) leave(isPast bool) {
+	last := len(c.path) - 1
+	c.path[last] = jsontree.Step{} // its key points into the text
+	c.path, c.ranks = c.path[:last], c.ranks[:last]
+	if isPast {
+		c.quiet--
+	}
+}
+
+// counts adds faults if they are only being counted, and reports whether they were.
+func (c *checker) counts(faults int) bool {
+	if c.quiet > 0 {
+		c.dropped += faults
+	}
+	return c.quiet > 0
+}
+
+// add records faults of the value in hand.
+func (c *checker) add(faults ...judge.Fault) {
+	const listingCost, stepCost = 500, 20
+	if c.counts(len(faults)) {
+		return
+	}
+	for _, fault := range faults {
+		c.budget.Spend(listingCost + stepCost*len(c.path))
+		c.found = append(c.found, placedFault{fault, c.ownedPath(), slices.Clone(c.ranks)})
+	}
+	if len(c.found) >= 2*MaxListed {
+		c.prune()
+	}
+}
+
+// ownedPath copies the path, with the keys that lie in c.unquoted, which will be written over.
+func (c *checker) ownedPath() jsontree.Path {
+	path := slices.Clone(c.path)
+	for i := 0; len(c.unquoted) > 0 && i < len(path); i++ {
+		path[i].Key = strings.Clone(path[i].Key)
+	}
+	return path
+}
+
+// prune puts the faults in order, without those that several schemas found, and counts those past MaxListed.
+func (l *list) prune() {
+	slices.SortFunc(l.found, compareFaults)
+	l.found = slices.CompactFunc(l.found, func(a, b placedFault) bool { return compareFaults(a, b) == 0 })
+	if extra := len(l.found) - MaxListed; extra > 0 {
+		l.dropped += extra
+		l.found = slices.Delete(l.found, MaxListed, len(l.found))
+		l.cutoff = append([]int{}, l.found[MaxListed-1].ranks...)
+	}
+}
+
+// report words the faults, and empties the list.
+func (l *list) report() Report {
+	l.prune()
+	report := Report{Issues: make([]Issue, len(l.found)), Total: len(l.found) + l.dropped}
+	for i := range l.found {
+		fault := &l.found[i]
+		pointer := fault.path.Pointer()
+		report.Issues[i] = Issue{fault.Code, pointer, fault.Message(fault.path), fault.Hint, fault.path.Pattern(pointer)}
+	}
+	clear(l.found)
+	*l = list{found: l.found[:0]}
+	return report
+}
+
+// apart runs explain on a list of its own, and returns that.
+func (c *checker) apart(explain func()) list {
+	outer := c.list
+	c.list = list{}
+	explain()
+	own := c.list
+	c.list = outer
+	return own
+}

@@ -1,0 +1,86 @@
+package check
+
+import (
+	"unicode/utf8"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+)
+
+// unquote returns the text and the end of the string at i. A text that differs
+// from its bytes is pushed onto c.unquoted, and the caller pops it.
+func (c *checker) unquote(i int) (text string, end int) {
+	if end = jsontree.ScanPlain(c.text, i); end > 0 {
+		c.budget.Spend((end - i) / bytesPerStep)
+		return c.text[i+1 : end-1], end
+	}
+	return c.unquoteAny(i)
+}
+
+func (c *checker) unquoteAny(i int) (text string, end int) {
+	end, escaped := jsontree.ScanString(c.text, i)
+	c.budget.Spend(reached(end) - i)
+	if end < 0 {
+		return "", end
+	}
+	if body := c.text[i+1 : end-1]; !escaped && utf8.ValidString(body) {
+		return body, end
+	}
+	kept := len(c.unquoted)
+	c.unquoted = jsontree.AppendUnquoted(c.unquoted, c.text[i:end])
+	return jsontree.View(c.unquoted[kept:]), end
+}
+
+// scalarText is [checker.unquote] for any scalar.
+func (c *checker) scalarText(kind jsontree.Kind, i int) (text string, end int) {
+	if kind == jsontree.String {
+		return c.unquote(i)
+	}
+	if end = jsontree.Skip(c.text, i, 0); end < 0 {
+		return "", end
+	}
+	return c.text[i:end], end
+}
+
+func (c *checker) string(r *rule, i int) int {
+	kept := len(c.unquoted)
+	text, end := c.unquote(i)
+	if end >= 0 && c.stringFaults(r, text) > 0 {
+		end = ^end
+	}
+	c.unquoted = c.unquoted[:kept]
+	return end
+}
+
+// stringFaults counts as the standard validator does: a wrong enum or format hides the rest.
+func (c *checker) stringFaults(r *rule, text string) (faults int) {
+	n := r.node
+	if r.enum != nil && r.enum.Find(jsontree.String, text) < 0 {
+		return 1
+	}
+	if !c.hasFormat(r, text) {
+		return 1
+	}
+	// A character takes one to four bytes, which often settles the length.
+	mayBeLong := n.Length.HasMax && len(text) > n.Length.Max
+	mayBeShort := (len(text)+utf8.UTFMax-1)/utf8.UTFMax < n.Length.Min
+	if mayBeLong || mayBeShort {
+		c.budget.Spend(len(text))
+		faults = n.Length.Faults(utf8.RuneCountInString(text))
+	}
+	if n.Pattern != nil && !n.Pattern.Matches(text, c.budget) {
+		faults++
+	}
+	return faults
+}
+
+func (c *checker) hasFormat(r *rule, text string) bool {
+	return r.node.FormatCheck == nil || r.node.FormatCheck(text)
+}
+
+func (c *checker) literal(r *rule, i int) int {
+	end := jsontree.ScanLiteral(c.text, i)
+	if end >= 0 && r.enum != nil && r.enum.Find(jsontree.KindAt(c.text, i), c.text[i:end]) < 0 {
+		return ^end
+	}
+	return end
+}

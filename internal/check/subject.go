@@ -1,0 +1,111 @@
+package check
+
+import "github.com/agentcast/agentcast/internal/jsontree"
+
+// A subject is a value that several schemas apply to. It is read once, and an
+// object's keys are kept at hand, so that each schema visits only what it needs.
+type subject struct {
+	kind jsontree.Kind
+	// tracks is set while an unevaluated keyword needs to know what the schemas have evaluated.
+	tracks bool
+	// end is negative if the text is malformed. That of a list is 0 until it is known.
+	start, end, depth int
+
+	// An object's members are count entries of the checker's, from first on.
+	first, count int
+	keys         keyFilter
+	keptUnquoted int
+}
+
+// subjectAt reads the value at start. The caller must [checker.drop] it.
+func (c *checker) subjectAt(start, depth int) subject {
+	s := subject{kind: jsontree.KindAt(c.text, start), start: start, depth: depth, first: len(c.members), keptUnquoted: len(c.unquoted)}
+	switch s.kind {
+	case jsontree.Object:
+		c.readMembers(&s)
+	case jsontree.Array: // the first schema to read it gives its end
+	default:
+		s.end = c.skipScalar(start)
+	}
+	return s
+}
+
+func (c *checker) readMembers(s *subject) {
+	mayRepeat := false
+	i, more := jsontree.Enter(c.text, s.start, s.depth+1)
+	for more {
+		m := c.readKey(i)
+		if m.value < 0 {
+			s.end = m.value
+			return
+		}
+		mayRepeat = mayRepeat || s.keys&filterOf(m.hash) != 0
+		s.keys |= filterOf(m.hash)
+		c.members = append(c.members, m)
+		i, more = jsontree.Next(c.text, c.skip(m.value, s.depth+1), '}')
+	}
+	s.end, s.count = i, len(c.members)-s.first
+	c.budget.Spend(2 * elementCost * s.count)
+	if mayRepeat {
+		c.noticeRepeat(c.members[s.first:])
+	}
+}
+
+// fewMembers is the number up to which comparing keys in pairs beats a table.
+const fewMembers = 32
+
+// noticeRepeat sets c.repeated if two members have the same key.
+func (c *checker) noticeRepeat(members []member) {
+	if len(members) > fewMembers {
+		c.seenKeys.reset()
+		for at := range members {
+			isSame := func(earlier int) bool { return members[earlier].key == members[at].key }
+			if _, found := c.seenKeys.add(hashText(members[at].key), at, isSame); found {
+				c.repeated = true
+				return
+			}
+			c.budget.Spend(hashCost)
+		}
+		return
+	}
+	for at := range members {
+		for earlier := range at {
+			if members[earlier].hash == members[at].hash && members[earlier].key == members[at].key {
+				c.repeated = true
+			}
+		}
+	}
+}
+
+func (c *checker) drop(s *subject) {
+	// The keys point into the text, which a pooled checker must not keep alive.
+	clear(c.members[s.first:])
+	c.members = c.members[:s.first]
+	c.unquoted = c.unquoted[:s.keptUnquoted]
+}
+
+// isWellFormed reads the subject to its end, if nothing has yet.
+func (c *checker) isWellFormed(s *subject) bool {
+	if s.end == 0 {
+		s.end = c.skip(s.start, s.depth)
+	}
+	return s.end > 0
+}
+
+func (c *checker) memberOf(s *subject, position int) *member { return &c.members[s.first+position] }
+
+// findMember returns the subject's member with that key, or nil.
+func (c *checker) findMember(s *subject, key string) *member {
+	hash := jsontree.HashKey(key)
+	c.budget.Spend(elementCost)
+	if s.keys&filterOf(hash) == 0 {
+		return nil
+	}
+	c.budget.Spend(2 * s.count)
+	for position := range s.count {
+		if m := c.memberOf(s, position); m.hash == hash && m.key == key {
+			return m
+		}
+	}
+	return nil
+}

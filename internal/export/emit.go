@@ -1,0 +1,268 @@
+package export
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// This file writes simple nodes, for the dialects that hold only some keywords.
+
+// Inlined definitions can double an export at each level, so its size and depth are capped.
+const (
+	maxExportBytes = 4 << 20
+	maxExportDepth = 200
+)
+
+func (e *emitter) simpleDocument(given *schema.Node) *jsontree.Value {
+	if given.Never {
+		e.failf(given, "no value matches this schema, so there is nothing to export; look for rules that exclude each other")
+	}
+	root := e.rootFor(given)
+	defs := definitions(root, e.children)
+	e.checkRecursion(defs)
+	document := e.document(e.rules.URI, root, defs, e.draft)
+	e.checkDepth(root, given)
+	return document
+}
+
+// children lists the nodes inside n that the export spells out as schemas.
+func (e *emitter) children(n *schema.Node) []*schema.Node {
+	if e.rules.InString(n) {
+		return nil
+	}
+	children := n.Children()
+	if e.rules.Strict && n.Extra != nil { // the object is closed
+		return children[:len(children)-1]
+	}
+	return children
+}
+
+func (e *emitter) schema(n *schema.Node, key string) *jsontree.Value {
+	return e.finish(e.draft(n), n, key)
+}
+
+// draft writes all of n but its words.
+func (e *emitter) draft(n *schema.Node) *draft {
+	defer e.descend(n)()
+	if e.rules.InString(n) {
+		return e.stringHoldingJSON(n)
+	}
+	d := e.ofForm(n)
+	if n.Untyped {
+		e.dropType(d, n)
+	}
+	e.noteUnmerged(d, n)
+	return d
+}
+
+// descend counts a node against the caps, and returns the way back up.
+func (e *emitter) descend(n *schema.Node) (ascend func()) {
+	const nodeBytes = 32
+	e.size += nodeBytes
+	e.depth++
+	if e.size > maxExportBytes || e.depth > maxExportDepth {
+		e.failf(n, "limit exceeded: with its $defs written out for %s, the schema passes 4 MiB or %d levels; use 2020-12, or a smaller shape",
+			e.rules.Name, maxExportDepth)
+	}
+	return func() { e.depth-- }
+}
+
+func (e *emitter) noteUnmerged(d *draft, n *schema.Node) {
+	for _, rules := range n.Unmerged {
+		e.noteRules(d, n, rules)
+	}
+}
+
+func (e *emitter) ofForm(n *schema.Node) *draft {
+	switch n.Form() {
+	case schema.Any:
+		return newDraft()
+	case schema.Reference:
+		return e.simpleReference(n)
+	case schema.Choice, schema.Literals, schema.Null:
+		return e.choice(n, false)
+	case schema.Object:
+		return e.object(n)
+	case schema.Array:
+		return e.list(n)
+	case schema.String:
+		return e.text(n)
+	}
+	return e.number(n)
+}
+
+// dropType takes out a type that only the keywords implied, where the dialect can do without.
+func (e *emitter) dropType(d *draft, n *schema.Node) {
+	if e.rules.Strict {
+		e.note(n, `it has fields but no type, so %s is told that it is an object; add "type": "object"`, e.rules.Name)
+		return
+	}
+	d.Kids = d.Kids[1:]
+}
+
+func (e *emitter) simpleReference(n *schema.Node) *draft {
+	if e.rules.Defs != "" {
+		return e.refTo(n.Ref)
+	}
+	d := e.draft(n.Ref)
+	d.remark = cmp.Or(n.Ref.Description, d.remark)
+	return d
+}
+
+func (e *emitter) object(n *schema.Node) *draft {
+	d := typed(schema.Object)
+	properties := jsontree.NewObject()
+	var required []string
+	for _, f := range n.Fields {
+		e.size += 2 * len(f.Name)
+		if !f.Required && e.rules.NullForAbsent {
+			properties.Add(f.Name, e.finish(e.nullable(f.Node), f.Node, f.Name))
+		} else {
+			properties.Add(f.Name, e.schema(f.Node, f.Name))
+		}
+		if f.Required || e.rules.NullForAbsent {
+			required = append(required, f.Name)
+		}
+		e.countField(f)
+	}
+	if len(n.Fields) > 0 || e.rules.Strict {
+		d.set("properties", properties)
+	}
+	if len(required) > 0 || e.rules.NullForAbsent {
+		d.set("required", texts(required))
+	}
+	switch {
+	case n.Closed || e.rules.Strict:
+		d.literal("additionalProperties", "false")
+		if n.Extra != nil {
+			e.note(n, "%s closes this object, so it can have only its declared fields; put the other members under a field of their own", e.rules.Name)
+		}
+	case n.Extra != nil:
+		d.set("additionalProperties", e.schema(n.Extra, ""))
+	}
+	e.keepRange(e.rules.holds("minProperties"), d, n, n.MemberCount, "minProperties", "maxProperties")
+	return d
+}
+
+func (e *emitter) list(n *schema.Node) *draft {
+	d := typed(schema.Array)
+	switch {
+	case len(n.Prefix) > 0:
+		e.tuple(d, n)
+	case n.Items != nil:
+		d.set("items", e.schema(n.Items, ""))
+	case e.rules.Nullable:
+		d.set("items", jsontree.NewObject())
+	}
+	count := n.ItemCount
+	if e.rules.ListLength == Partial && count.Min > 0 {
+		d.literal("minItems", "1")
+		if count.Min == 1 {
+			count.Min = 0
+		}
+	}
+	e.keepRange(e.rules.ListLength == Full, d, n, count, "minItems", "maxItems")
+	if n.Unique {
+		e.keep(e.rules.holds("uniqueItems"), d, n, "uniqueItems", jsontree.NewLiteral("true"))
+	}
+	return d
+}
+
+// tuple writes prefixItems, or where there is none, a list whose items may be any of the tuple's.
+func (e *emitter) tuple(d *draft, n *schema.Node) {
+	items := jsontree.NewArray()
+	for _, item := range n.Prefix {
+		items.Kids = append(items.Kids, e.schema(item, ""))
+	}
+	if e.rules.holds("prefixItems") {
+		d.set("prefixItems", items)
+		if n.Items != nil {
+			d.set("items", e.schema(n.Items, ""))
+		}
+		return
+	}
+	switch {
+	case n.Items != nil:
+		items.Kids = append(items.Kids, e.schema(n.Items, ""))
+	case !endsWithTuple(n):
+		items.Kids = []*jsontree.Value{jsontree.NewObject()}
+	}
+	items.Kids = distinctValues(items.Kids)
+	if len(items.Kids) == 1 {
+		d.set("items", items.Kids[0])
+	} else {
+		d.set("items", jsontree.NewObject().Add("anyOf", items))
+	}
+	isPlainList := len(items.Kids) == 1 && (n.Items != nil || endsWithTuple(n))
+	if !isPlainList {
+		e.noteRules(d, n, &schema.Node{Prefix: n.Prefix, Items: n.Items})
+	}
+}
+
+// endsWithTuple reports whether a list can have no items beyond those of its tuple.
+func endsWithTuple(n *schema.Node) bool {
+	return len(n.Prefix) > 0 && n.ItemCount.HasMax && n.ItemCount.Max <= len(n.Prefix)
+}
+
+func distinctValues(values []*jsontree.Value) []*jsontree.Value {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(values, func(v *jsontree.Value) bool {
+		text := v.String()
+		isRepeat := seen[text]
+		seen[text] = true
+		return isRepeat
+	})
+}
+
+func (e *emitter) text(n *schema.Node) *draft {
+	d := typed(schema.String)
+	switch format := jsontree.NewString(n.Format); {
+	case n.Format == "":
+	case e.rules.Formats == nil || slices.Contains(e.rules.Formats, n.Format):
+		d.set("format", format)
+	case n.FormatCheck == nil: // nothing asserts it, so no rule is lost
+		d.describe("format", format)
+	default:
+		e.keep(false, d, n, "format", format)
+	}
+	if n.Pattern != nil {
+		e.pattern(d, n)
+	}
+	e.keepRange(e.rules.StringLength == Full, d, n, n.Length, "minLength", "maxLength")
+	return d
+}
+
+// number also writes booleans, which have no bounds.
+func (e *emitter) number(n *schema.Node) *draft {
+	d := typed(n.Form())
+	for _, bound := range n.Bounds {
+		e.size += len(bound.Digits)
+		e.bound(d, n, bound)
+	}
+	if n.MultipleOf != "" {
+		e.keep(e.rules.holds("multipleOf"), d, n, "multipleOf", jsontree.NewLiteral(n.MultipleOf))
+	}
+	return d
+}
+
+func (e *emitter) bound(d *draft, n *schema.Node, b schema.Bound) {
+	keyword, inclusive := keywordOf(b), keywordOf(schema.Bound{Side: b.Side})
+	value := jsontree.NewLiteral(b.Digits)
+	isPlainInteger := n.Form() == schema.Integer && jsontree.ParseDecimal(b.Digits).Size() < jsontree.MaxDigits
+	switch support := e.rules.Numbers; {
+	case !b.Exclusive:
+		e.keep(support != None, d, n, keyword, value)
+	case support == Flagged:
+		d.set(inclusive, value).literal(keyword, "true")
+	case support == Partial && isPlainInteger:
+		d.literal(inclusive, b.InnermostInteger().String())
+	case support == Partial:
+		d.set(inclusive, value)
+		e.keep(false, d, n, keyword, value)
+	default:
+		e.keep(support == Full, d, n, keyword, value)
+	}
+}

@@ -1,0 +1,37 @@
+package export
+
+import (
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/pattern"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// maxSimpleRepeat is our reading of "small" ranges, for which Anthropic gives no number.
+const maxSimpleRepeat = 100
+
+const notPortable = "the pattern uses RE2 syntax that validators with JavaScript's patterns refuse or read in another way"
+
+// patternText returns a pattern of n for a dialect that holds any.
+func (e *emitter) patternText(n *schema.Node, p *pattern.Pattern) string {
+	traits := p.Traits()
+	if !traits.Portable && n.Place != nil {
+		e.note(n, notPortable)
+	}
+	return traits.Text
+}
+
+func (e *emitter) pattern(d *draft, n *schema.Node) {
+	e.size += len(n.Pattern.String())
+	if e.rules.Patterns == Full && !e.rules.Strict {
+		d.text("pattern", e.patternText(n, n.Pattern))
+		return
+	}
+	traits := n.Pattern.Traits()
+	e.keep(e.rules.holdsPattern(traits), d, n, "pattern", jsontree.NewString(traits.Text))
+}
+
+// holdsPattern reports whether a provider takes a pattern.
+func (r *Rules) holdsPattern(t pattern.Traits) bool {
+	isSimple := !t.WordBoundary && !t.UnicodeClass && t.LargestRepeat <= maxSimpleRepeat
+	return t.Portable && (r.Patterns == Full || r.Patterns == Partial && isSimple)
+}

@@ -1,0 +1,357 @@
+package export
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// standard is the state of writing every keyword as it is.
+type standard struct {
+	// root is the node that "#" leads to.
+	root *schema.Node
+	// negated are the nodes for which allowing more could make the whole refuse more.
+	negated map[*schema.Node]bool
+	// loosened are the nodes that lose a keyword in the dialect, or lead to one that does.
+	loosened map[*schema.Node]bool
+	// inlines is how many references may still be written out in place, in a rule for a description.
+	inlines int
+}
+
+func (e *emitter) standardDocument(root *schema.Node, uri string) *jsontree.Value {
+	nodes := schema.Reach([]*schema.Node{root}, (*schema.Node).Children)
+	e.root, e.negated = root, findNegated(nodes)
+	if e.rules.Before2019 {
+		e.loosened = findLoosened(nodes)
+	}
+	defs := slices.DeleteFunc(definitions(root, (*schema.Node).Children), func(def *schema.Node) bool { return def == root })
+	return e.document(uri, root, defs, e.keywords)
+}
+
+// negations returns the nodes of n whose "no" can make n say "yes".
+func negations(n *schema.Node) []*schema.Node {
+	nodes := []*schema.Node{n.Not, n.If}
+	if n.OneOf != nil {
+		nodes = append(nodes, n.OneOf.Written...)
+	}
+	if n.ContainsCount.HasMax {
+		nodes = append(nodes, n.Contains)
+	}
+	return slices.DeleteFunc(nodes, func(n *schema.Node) bool { return n == nil })
+}
+
+func setOf(nodes []*schema.Node) map[*schema.Node]bool {
+	set := make(map[*schema.Node]bool, len(nodes))
+	for _, n := range nodes {
+		set[n] = true
+	}
+	return set
+}
+
+func findNegated(nodes []*schema.Node) map[*schema.Node]bool {
+	var tops []*schema.Node
+	for _, n := range nodes {
+		isChoice := n.OneOf != nil && !n.OneOf.Counts && n.Not == nil && n.If == nil && n.Contains == nil
+		if !isChoice {
+			tops = append(tops, negations(n)...)
+		}
+	}
+	return setOf(schema.Reach(tops, (*schema.Node).Children))
+}
+
+func findLoosened(nodes []*schema.Node) map[*schema.Node]bool {
+	var losers []*schema.Node
+	parents := map[*schema.Node][]*schema.Node{}
+	for _, n := range nodes {
+		if n.UnevaluatedItems != nil || n.UnevaluatedMembers != nil || countsMatches(n) {
+			losers = append(losers, n)
+		}
+		for _, child := range n.Children() {
+			parents[child] = append(parents[child], n)
+		}
+	}
+	return setOf(schema.Reach(losers, func(n *schema.Node) []*schema.Node { return parents[n] }))
+}
+
+// countsMatches reports whether contains asks for other than one match or more.
+func countsMatches(n *schema.Node) bool {
+	return n.Contains != nil && (n.ContainsCount.Min != 1 || n.ContainsCount.HasMax)
+}
+
+// inWords returns the keywords of n as 2020-12 has them, to stand in a description.
+func inWords(n *schema.Node) []*jsontree.Value {
+	const maxInlines = 20
+	e := emitter{rules: &table[0], noted: map[Note]bool{}, standard: standard{inlines: maxInlines}}
+	return e.keywords(n).Kids
+}
+
+// noteRules moves all the keywords of rules, a part of n, into the description.
+func (e *emitter) noteRules(d *draft, n, rules *schema.Node) {
+	for _, keyword := range inWords(rules) {
+		e.keep(false, d, n, keyword.Key, keyword)
+	}
+}
+
+func (e *emitter) subschema(n *schema.Node, key string) *jsontree.Value {
+	if n.Never {
+		return jsontree.NewLiteral("false")
+	}
+	return e.finish(e.keywords(n), n, key)
+}
+
+func (e *emitter) subschemas(nodes []*schema.Node) *jsontree.Value {
+	list := jsontree.NewArray()
+	for _, n := range nodes {
+		list.Kids = append(list.Kids, e.subschema(n, ""))
+	}
+	return list
+}
+
+func (e *emitter) setSubschema(d *draft, keyword string, n *schema.Node) {
+	if n != nil {
+		d.set(keyword, e.subschema(n, ""))
+	}
+}
+
+// annotations are carried over from a schema's text as they are.
+var annotations = []string{"examples", "deprecated", "readOnly", "writeOnly", "contentEncoding", "contentMediaType"}
+
+// keywords writes all of n but its words.
+func (e *emitter) keywords(n *schema.Node) *draft {
+	// Simple nodes are shared, so they can double at each level.
+	if n.From != nil {
+		defer e.descend(n)()
+	}
+	d := newDraft()
+	if n.Never {
+		return d.set("not", jsontree.NewObject())
+	}
+	e.valueKeywords(d, n)
+	e.itemKeywords(d, n)
+	e.memberKeywords(d, n)
+	e.inPlaceKeywords(d, n)
+	for _, keyword := range annotations {
+		if value := n.Written(keyword); value != nil {
+			d.set(keyword, value)
+		}
+	}
+	parts := e.subschemas(n.AllOf)
+	for _, rules := range n.Unmerged {
+		parts.Kids = append(parts.Kids, &jsontree.Value{Kind: jsontree.Object, Kids: inWords(rules)})
+	}
+	if n.Ref != nil {
+		reference := e.reference(n.Ref)
+		isAlone := len(d.Kids) == 0 && len(parts.Kids) == 0 && d.unheld == nil
+		switch {
+		case isAlone:
+			return reference
+		case e.rules.Before2019 || reference.Get("$ref") == nil:
+			parts.Kids = slices.Insert(parts.Kids, 0, reference.Value)
+		default:
+			d.Kids = slices.Insert(d.Kids, 0, reference.Kids...)
+		}
+	}
+	if len(parts.Kids) > 0 {
+		d.set("allOf", parts)
+	}
+	return d
+}
+
+func (e *emitter) reference(target *schema.Node) *draft {
+	switch {
+	case e.inlines > 0:
+		e.inlines--
+		return e.keywords(target)
+	case target == e.root:
+		return newDraft().text("$ref", "#")
+	}
+	return e.refTo(target)
+}
+
+func (e *emitter) valueKeywords(d *draft, n *schema.Node) {
+	switch {
+	case n.Untyped || n.Types == nil:
+	case len(n.Types) == 1:
+		d.text("type", n.Types[0])
+	default:
+		d.set("type", texts(n.Types))
+	}
+	switch {
+	case n.Enum == nil:
+	case len(n.Enum.Values) == 1:
+		d.set("const", n.Enum.Values[0])
+	default:
+		d.set("enum", jsontree.NewArray(n.Enum.Values...))
+	}
+	for _, bound := range n.Bounds {
+		if !n.IsGenerated(bound) || e.negated[n] {
+			d.literal(keywordOf(bound), bound.Digits)
+		}
+	}
+	if n.MultipleOf != "" {
+		d.literal("multipleOf", n.MultipleOf)
+	}
+	if n.Format != "" {
+		d.text("format", n.Format)
+	}
+	if n.Pattern != nil {
+		d.text("pattern", e.patternText(n, n.Pattern))
+	}
+	e.keepRange(true, d, n, n.Length, "minLength", "maxLength")
+}
+
+func keywordOf(b schema.Bound) string {
+	switch {
+	case b.Side == schema.Lower && b.Exclusive:
+		return "exclusiveMinimum"
+	case b.Side == schema.Lower:
+		return "minimum"
+	case b.Exclusive:
+		return "exclusiveMaximum"
+	}
+	return "maximum"
+}
+
+func (e *emitter) itemKeywords(d *draft, n *schema.Node) {
+	tuple, rest := "prefixItems", "items"
+	if e.rules.Before2019 && len(n.Prefix) > 0 {
+		tuple, rest = "items", "additionalItems"
+	}
+	if len(n.Prefix) > 0 {
+		d.set(tuple, e.subschemas(n.Prefix))
+	}
+	e.setSubschema(d, rest, n.Items)
+	e.keepRange(true, d, n, n.ItemCount, "minItems", "maxItems")
+	if n.Unique {
+		d.literal("uniqueItems", "true")
+	}
+	if e.rules.Before2019 && (countsMatches(n) || n.UnevaluatedItems != nil) {
+		e.noteRules(d, n, &schema.Node{Contains: n.Contains, ContainsCount: n.ContainsCount, UnevaluatedItems: n.UnevaluatedItems})
+		if n.ContainsCount.Min > 0 {
+			e.setSubschema(d, "contains", n.Contains)
+		}
+		return
+	}
+	e.setSubschema(d, "contains", n.Contains)
+	if n.Contains != nil && n.ContainsCount.Min != 1 {
+		d.literal("minContains", strconv.Itoa(n.ContainsCount.Min))
+	}
+	if n.ContainsCount.HasMax {
+		d.literal("maxContains", strconv.Itoa(n.ContainsCount.Max))
+	}
+	e.setSubschema(d, "unevaluatedItems", n.UnevaluatedItems)
+}
+
+func (e *emitter) memberKeywords(d *draft, n *schema.Node) {
+	properties, patterns := jsontree.NewObject(), jsontree.NewObject()
+	var required []string
+	for _, f := range n.Fields {
+		if f.Node != nil {
+			properties.Add(f.Name, e.subschema(f.Node, f.Name))
+		}
+		if f.Required {
+			required = append(required, f.Name)
+		}
+	}
+	for _, entry := range n.KeyPatterns {
+		patterns.Add(e.patternText(n, entry.Pattern), e.subschema(entry.Node, ""))
+	}
+	d.setIfAny("properties", properties)
+	d.setIfAny("required", texts(required))
+	d.setIfAny("patternProperties", patterns)
+	e.setSubschema(d, "additionalProperties", n.Extra)
+	if n.Closed || n.Open {
+		d.literal("additionalProperties", strconv.FormatBool(n.Open))
+	}
+	e.setSubschema(d, "propertyNames", n.Names)
+	e.keepRange(true, d, n, n.MemberCount, "minProperties", "maxProperties")
+	e.dependentKeywords(d, n)
+	if e.rules.Before2019 && n.UnevaluatedMembers != nil {
+		e.noteRules(d, n, &schema.Node{UnevaluatedMembers: n.UnevaluatedMembers})
+		return
+	}
+	e.setSubschema(d, "unevaluatedProperties", n.UnevaluatedMembers)
+}
+
+func (d *draft) setIfAny(keyword string, container *jsontree.Value) {
+	if len(container.Kids) > 0 {
+		d.set(keyword, container)
+	}
+}
+
+func (e *emitter) dependentKeywords(d *draft, n *schema.Node) {
+	required, schemas := jsontree.NewObject(), jsontree.NewObject()
+	if e.rules.Before2019 {
+		required = schemas
+	}
+	for _, dependent := range n.Dependents {
+		keyword, value := required, texts(dependent.Required)
+		if dependent.Node != nil {
+			keyword, value = schemas, e.subschema(dependent.Node, "")
+		}
+		keyword.Add(dependent.Key, value)
+	}
+	// A key can come twice, from two keywords that the dialect has as one.
+	for _, keyword := range []*jsontree.Value{required, schemas} {
+		keyword.Kids = jsontree.MergeKeys(keyword.Kids, func(earlier, _ *jsontree.Value) {
+			e.keep(false, d, n, "dependencies", jsontree.NewObject().Add(earlier.Key, earlier))
+		})
+	}
+	if e.rules.Before2019 {
+		d.setIfAny("dependencies", schemas)
+		return
+	}
+	d.setIfAny("dependentRequired", required)
+	d.setIfAny("dependentSchemas", schemas)
+}
+
+func (e *emitter) inPlaceKeywords(d *draft, n *schema.Node) {
+	isLoosened := func(n *schema.Node) bool { return e.loosened[n] }
+	if n.AnyOf != nil {
+		e.anyOf(d, n)
+	}
+	// A keyword that says "no" to a loosened schema would refuse values that it should take.
+	switch {
+	case n.OneOf == nil:
+	case !slices.ContainsFunc(n.OneOf.Written, isLoosened):
+		d.set("oneOf", e.subschemas(n.OneOf.Written))
+	case n.AnyOf != nil:
+		e.noteRules(d, n, &schema.Node{OneOf: n.OneOf})
+	default:
+		d.set("anyOf", e.subschemas(n.OneOf.Written))
+		e.noteOverlap(n, n.OneOf)
+	}
+	if isLoosened(n.Not) {
+		e.noteRules(d, n, &schema.Node{Not: n.Not})
+	} else {
+		e.setSubschema(d, "not", n.Not)
+	}
+	if isLoosened(n.If) {
+		e.noteRules(d, n, &schema.Node{If: n.If, Then: n.Then, Else: n.Else})
+		return
+	}
+	e.setSubschema(d, "if", n.If)
+	e.setSubschema(d, "then", n.Then)
+	e.setSubschema(d, "else", n.Else)
+}
+
+func (e *emitter) noteOverlap(n *schema.Node, oneOf *schema.Union) {
+	if oneOf.Counts {
+		e.note(n, "%s cannot enforce that no more than one of the alternatives matches", e.rules.Name)
+	}
+}
+
+// anyOf writes a choice of bare types as a list of types.
+func (e *emitter) anyOf(d *draft, n *schema.Node) {
+	var names []string
+	for _, branch := range n.AnyOf.Written {
+		if n.Types != nil || !branch.IsBare() || slices.Contains(names, branch.Types[0]) {
+			d.set("anyOf", e.subschemas(n.AnyOf.Written))
+			return
+		}
+		names = append(names, branch.Types[0])
+	}
+	d.set("type", texts(names))
+}

@@ -1,0 +1,79 @@
+package export
+
+import (
+	"cmp"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// A strict dialect has three stand-ins: a key around a root, a string that holds
+// JSON, and null for an absent field. The rules here say where each is used, both
+// to the export and to the cast that undoes it. They take the nodes of a simple model.
+
+// RootKey is the field under which a strict dialect carries a root that is not an object with fields.
+const RootKey = "value"
+
+// WrapsRoot reports whether an answer comes under [RootKey].
+func (r *Rules) WrapsRoot(root *schema.Node) bool {
+	return r.Strict && len(root.Resolved().Fields) == 0
+}
+
+// InString reports whether a value of n travels as a string holding JSON.
+func (r *Rules) InString(n *schema.Node) bool { return r.Strict && isFreeForm(n) }
+
+// NullIsAbsent reports whether null in a field only stands for its absence.
+func (r *Rules) NullIsAbsent(f schema.Field) bool {
+	// A field without a set is one that only a condition names.
+	mayBeNull := f.Node.From != nil && f.Node.Kinds&jsontree.Null != 0
+	return r.NullForAbsent && !f.Required && !mayBeNull
+}
+
+// isFreeForm reports whether n allows keys, items or types that it does not describe one by one.
+func isFreeForm(n *schema.Node) bool {
+	switch n.Form() {
+	case schema.Any:
+		return true
+	case schema.Object:
+		return len(n.Fields) == 0 && (!n.Closed || n.Untyped)
+	case schema.Array:
+		return n.Untyped || n.Items == nil && !endsWithTuple(n)
+	}
+	return n.Untyped
+}
+
+// rootFor returns the node that the export has at its top.
+func (e *emitter) rootFor(given *schema.Node) *schema.Node {
+	switch {
+	case !e.rules.Strict:
+		return given
+	case e.rules.WrapsRoot(given):
+		e.note(given, `%s needs an object with fields here, so the answer comes as {"%s": ...}; cast it with the same dialect`, e.rules.Name, RootKey)
+		return &schema.Node{Place: given.Place, Types: []string{string(schema.Object)}, Fields: []schema.Field{{Name: RootKey, Node: given, Required: true}}}
+	}
+	object := *given.Resolved()
+	object.Title = cmp.Or(given.Title, object.Title)
+	object.Description = cmp.Or(given.Description, object.Description)
+	return &object
+}
+
+func (e *emitter) stringHoldingJSON(n *schema.Node) *draft {
+	e.note(n, "%s has no values of free form, so this comes as a string holding JSON; cast the answer with the same dialect", e.rules.Name)
+	inner := *n
+	inner.Title, inner.Description, inner.Default = "", "", nil
+	noun := string(n.Form())
+	if n.Form() == schema.Any || n.Untyped {
+		noun = "value"
+	}
+	d := typed(schema.String)
+	switch {
+	case n.Form() == schema.Any && n.Unmerged == nil:
+		d.remark = `Any JSON value, written out as JSON text: {"a": 1}, [1, 2], 3 or "quoted text".`
+	case inner.IsBare():
+		d.remark = "A JSON " + noun + ", written out as JSON text."
+	default:
+		standard := emitter{rules: &table[0], noted: map[Note]bool{}, size: e.size}
+		d.remark = "A JSON " + noun + ", written out as JSON text, that matches this schema: " + standard.standardDocument(&inner, "").String()
+	}
+	return d
+}

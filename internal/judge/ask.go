@@ -1,0 +1,92 @@
+package judge
+
+import (
+	"errors"
+	"math/bits"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// questionCost is the steps of one question to the library, beyond those for its numbers and its enum.
+const questionCost = 1500
+
+// Matches says how a string has fared under the two keywords that the library leaves to our engines.
+type Matches struct{ Format, Pattern bool }
+
+// Ask returns what the library finds wrong with v under n's own keywords, and appends it to faults.
+// A list or an object must be one that fails by its type or its enum, and need only be the beginning of itself.
+func (j *Judge) Ask(faults []Fault, n *schema.Node, v *jsontree.Value, matches Matches, budget *limit.Budget) []Fault {
+	// The answer to a wrong type holds nothing of the value, so it is asked for once.
+	remembered := &j.wrongKinds[n.ID][bits.TrailingZeros8(uint8(v.Kind))]
+	if known := remembered.Load(); known != nil {
+		return append(faults, *known)
+	}
+	budget.Spend(questionCost + j.valueCost(n, v))
+	question := ownKeywords(j.schemas[n.ID], matches)
+	failure, _ := errors.AsType[*jsonschema.ValidationError](question.Validate(v.Decoded()))
+	if failure == nil {
+		return faults
+	}
+	for _, cause := range failure.Causes {
+		faults = append(faults, word(cause.ErrorKind, n, v))
+	}
+	if n.TypeKinds()&v.Kind == 0 {
+		remembered.Store(new(faults[len(faults)-1]))
+	}
+	return faults
+}
+
+// valueCost estimates the steps that the library's exact arithmetic and its search of an enum take.
+func (j *Judge) valueCost(n *schema.Node, v *jsontree.Value) int {
+	const compareCost = 20
+	one := compareCost + len(v.Text)
+	if v.Kind == jsontree.Number {
+		one = numberCost(v.Text)
+	}
+	cost := one * (2 + len(n.Bounds))
+	if n.Enum == nil {
+		return cost
+	}
+	for _, value := range n.Enum.Values {
+		cost += compareCost
+		if value.Kind == jsontree.Number && v.Kind == jsontree.Number {
+			cost += one + numberCost(value.Text)
+		}
+	}
+	return cost
+}
+
+// ownKeywords returns s with only the keywords that need no other schema.
+func ownKeywords(s *jsonschema.Schema, matches Matches) *jsonschema.Schema {
+	own := &jsonschema.Schema{
+		Location: s.Location, DraftVersion: s.DraftVersion, Bool: s.Bool, Types: s.Types, Const: s.Const, Enum: s.Enum,
+		MinLength: s.MinLength, MaxLength: s.MaxLength, MultipleOf: s.MultipleOf,
+		Minimum: s.Minimum, Maximum: s.Maximum, ExclusiveMinimum: s.ExclusiveMinimum, ExclusiveMaximum: s.ExclusiveMaximum,
+	}
+	if s.Format != nil && !matches.Format {
+		own.Format = &jsonschema.Format{Name: s.Format.Name, Validate: refuseStrings}
+	}
+	if s.Pattern != nil && !matches.Pattern {
+		own.Pattern = unmatched(s.Pattern.String())
+	}
+	return own
+}
+
+var errFormat = errors.New("wrong format")
+
+func refuseStrings(v any) error {
+	if _, isString := v.(string); isString {
+		return errFormat
+	}
+	return nil
+}
+
+// unmatched stands for a pattern that the string in question is known not to match.
+type unmatched string
+
+func (u unmatched) String() string          { return string(u) }
+func (u unmatched) MatchString(string) bool { return false }

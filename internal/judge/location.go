@@ -1,0 +1,77 @@
+package judge
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+)
+
+// A location is where the library found a schema: a document's URL, and a JSON Pointer as it stands in a URL.
+type location struct{ document, fragment string }
+
+func locate(s *jsonschema.Schema) location {
+	document, fragment, _ := strings.Cut(s.Location, "#")
+	return location{document, fragment}
+}
+
+func (at location) tokens() []string {
+	pointer, _ := url.PathUnescape(at.fragment) // the library escaped it
+	return jsontree.SplitPointer(pointer)
+}
+
+// name returns a name for the schema: its key, or for a whole document its title or its file's name.
+func (at location) name(title string) string {
+	const longest = 200
+	name := "Root"
+	switch tokens := at.tokens(); {
+	case len(tokens) > 0:
+		name = tokens[len(tokens)-1]
+	case at.document != schemaURL:
+		name, _, _ = strings.Cut(path.Base(at.document), ".")
+	case title != "":
+		name = strings.ReplaceAll(title, " ", "")
+	}
+	return jsontree.Cut(cmp.Or(name, "Part"), longest)
+}
+
+// String writes the place as a shape's is written, such as "items[].qty" or "$defs.Line.sku".
+func (at location) String() string {
+	var place string
+	if at.document != schemaURL {
+		place = path.Base(at.document)
+	}
+	field := func(name string) {
+		if place != "" {
+			place += "."
+		}
+		place += jsontree.Cut(name, 200)
+	}
+	for tokens := at.tokens(); len(tokens) > 0; tokens = tokens[1:] {
+		hasName := len(tokens) > 1
+		switch keyword := tokens[0]; {
+		case keyword == "items", keyword == "prefixItems", keyword == "additionalItems":
+			place += "[]"
+		case keyword == "additionalProperties":
+			field("*")
+		case !hasName || !slices.Contains(namedSchemas, keyword):
+			// It applies to the same value, or is a position in a list of schemas.
+		default:
+			tokens = tokens[1:]
+			switch keyword {
+			case "properties":
+				field(tokens[0])
+			case "patternProperties":
+				field("*")
+			case "$defs", "definitions":
+				field("$defs." + tokens[0])
+			}
+		}
+	}
+	return place
+}

@@ -1,0 +1,146 @@
+package judge
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/pattern"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// A reader builds the model from the library's compiled schemas. Those have
+// drafts and references resolved; only order and digits come from the text.
+type reader struct {
+	compiler *jsonschema.Compiler
+	patterns pattern.Set
+	// documents holds the text of each document but the metaschemas, by its URL.
+	documents map[string]*jsontree.Value
+	index     jsontree.Index
+
+	nodes   map[reading]*schema.Node
+	origins map[*schema.Node]*jsonschema.Schema
+	names   map[string]bool
+	dynamics
+}
+
+// A reading is a schema in one dynamic scope. Without dynamic anchors there is only one scope.
+type reading struct {
+	schema *jsonschema.Schema
+	scope  *scope
+}
+
+func newReader(tree *jsontree.Value) *reader {
+	r := &reader{
+		compiler: jsonschema.NewCompiler(), documents: map[string]*jsontree.Value{schemaURL: tree},
+		nodes: map[reading]*schema.Node{}, origins: map[*schema.Node]*jsonschema.Schema{}, names: map[string]bool{},
+		dynamics: dynamics{resources: map[string]map[string]anchors{}, scopes: map[string]*scope{}},
+	}
+	r.compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	r.compiler.DefaultDraft(jsonschema.Draft2020)
+	r.compiler.UseRegexpEngine(r.compilePattern)
+	r.compiler.AssertFormat()
+	return r
+}
+
+func (r *reader) compilePattern(source string) (jsonschema.Regexp, error) {
+	compiled, err := r.patterns.Compile(source)
+	if errors.Is(err, limit.Err) { // the library would report it as a fault in the schema
+		limit.Abort(err)
+	}
+	return compiled, err
+}
+
+// bytesPerNode is about what a node takes as the library's schema, in the model and in the check.
+const bytesPerNode = 2500
+
+func (r *reader) judge(root *jsonschema.Schema) (*Judge, error) {
+	rootNode := r.node(root, nil)
+	if err := r.checkChains(rootNode); err != nil {
+		return nil, err
+	}
+	model, err := schema.NewModel(rootNode)
+	if err != nil {
+		return nil, err
+	}
+	j := &Judge{Model: model, schemas: make([]*jsonschema.Schema, len(model.Nodes))}
+	j.wrongKinds = make([][6]atomic.Pointer[Fault], len(model.Nodes))
+	for id, n := range model.Nodes {
+		j.schemas[id] = r.origins[n]
+		j.Bytes += bytesPerNode + 3*len(r.origins[n].Location)
+	}
+	j.Bytes += r.patterns.Bytes() + 16*model.Links
+	for _, document := range r.documents {
+		j.Bytes += treeBytes(document)
+	}
+	return j, nil
+}
+
+// maxChain bounds a run of schemas that apply to one value, and so the stack.
+const maxChain = 256
+
+// checkChains refuses references that come back to a schema, or go on too far, without consuming input.
+func (r *reader) checkChains(root *schema.Node) error {
+	nodes := schema.Reach([]*schema.Node{root}, (*schema.Node).Children)
+	where := func(n *schema.Node) string { return jsontree.Cut(internalNames.Replace(r.origins[n].Location), 200) }
+	if cycle := schema.FindCycle(nodes, (*schema.Node).InPlace); cycle != nil {
+		return fmt.Errorf("the references at %q form a cycle that consumes no input; put one inside properties or items", where(cycle[0]))
+	}
+	if start := schema.FindLongChain(nodes, maxChain, func(*schema.Node) bool { return true }); start != nil {
+		return fmt.Errorf("%w: more than %d references and combinations lead through %q without consuming input", limit.Err, maxChain, where(start))
+	}
+	return nil
+}
+
+// maxReadings bounds the model, in which a schema stands once for each of its dynamic scopes.
+const maxReadings = 5 * limit.MaxSpecNodes
+
+// node returns the node of s, which is reached from within the given scope; nil for nil.
+func (r *reader) node(s *jsonschema.Schema, outer *scope) *schema.Node {
+	if s == nil {
+		return nil
+	}
+	at := locate(s)
+	key := reading{s, r.enter(outer, at)}
+	if known := r.nodes[key]; known != nil {
+		return known
+	}
+	if len(r.nodes) == maxReadings {
+		limit.Abort(fmt.Errorf("%w: with its dynamic references written out, the schema passes 50,000 nodes", limit.Err))
+	}
+	n := &schema.Node{Place: at, Source: r.sourceAt(at)}
+	r.nodes[key] = n
+	r.origins[n] = s
+	if err := checkLengths(n.Source); err != nil {
+		limit.Abort(err)
+	}
+	keywordReader{r, n, s, key.scope}.read()
+	return n
+}
+
+// target returns the node that a reference leads to, with a name.
+func (r *reader) target(s *jsonschema.Schema, outer *scope) *schema.Node {
+	n := r.node(s, outer)
+	if n == nil || n.Name != "" {
+		return n
+	}
+	stem := locate(s).name(s.Title)
+	n.Name = stem
+	for i := 2; r.names[n.Name]; i++ {
+		n.Name = fmt.Sprint(stem, i)
+	}
+	r.names[n.Name] = true
+	return n
+}
+
+func (r *reader) sourceAt(at location) *jsontree.Value {
+	v := r.documents[at.document]
+	for _, token := range at.tokens() {
+		v, _ = r.index.Find(v, token)
+	}
+	return v
+}

@@ -1,0 +1,127 @@
+package judge
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"github.com/agentcast/agentcast/internal/formats"
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+func neededBy(key string) string {
+	return ", which is needed when '" + jsontree.Cut(key, maxShown) + "' is present"
+}
+
+// word puts one of the library's errors, at value v of node n, in agentcast's words.
+func word(cause jsonschema.ErrorKind, n *schema.Node, v *jsontree.Value) Fault {
+	should := func(code, rule string) Fault {
+		return Fault{Code: code, predicate: "should " + rule + ", got " + shown(v)}
+	}
+	switch cause := cause.(type) {
+	case *kind.Type:
+		return wrongType(n, v)
+	case *kind.Const:
+		return should("enum", "be "+shown(written(n, "const", cause.Want)))
+	case *kind.Enum:
+		return should("enum", "be "+choices(written(n, "enum", cause.Want).Kids))
+	case *kind.Format:
+		found := should("format", "be a valid "+cause.Want)
+		if example := formats.Examples[cause.Want]; example != "" {
+			found.Hint = "for example " + jsontree.Quote(example)
+		}
+		return found
+	case *kind.Pattern:
+		return should("pattern", "match /"+jsontree.Cut(cause.Want, maxChoiceBytes)+"/")
+	case *kind.Minimum:
+		return should("range", "be at least "+digits(n, cause.Want, "minimum"))
+	case *kind.Maximum:
+		return should("range", "be at most "+digits(n, cause.Want, "maximum"))
+	case *kind.ExclusiveMinimum:
+		return should("range", "be greater than "+digits(n, cause.Want, "exclusiveMinimum", "minimum"))
+	case *kind.ExclusiveMaximum:
+		return should("range", "be less than "+digits(n, cause.Want, "exclusiveMaximum", "maximum"))
+	case *kind.MultipleOf:
+		return should("multiple", "be a multiple of "+digits(n, cause.Want, "multipleOf"))
+	case *kind.Not:
+		return should("not", "not match "+shownRule(n, "not"))
+	case *kind.OneOf:
+		return Fault{Code: "union", predicate: fmt.Sprintf("should match exactly one of its alternatives, but matches both %d and %d",
+			cause.Subschemas[0]+1, cause.Subschemas[1]+1)}
+	case *kind.UniqueItems:
+		return Fault{Code: "unique", predicate: fmt.Sprintf("should have no repeated items, but items %d and %d are equal",
+			cause.Duplicates[0], cause.Duplicates[1])}
+	case *kind.FalseSchema:
+		return notAllowed()
+	case *kind.Required:
+		return Fault{Code: codeRequired}
+	case *kind.DependentRequired:
+		return Fault{Code: codeRequired, predicate: neededBy(cause.Prop)}
+	case *kind.AdditionalProperties:
+		return Fault{Code: codeUnexpected}
+	}
+	return wordCount(cause, n)
+}
+
+func wordCount(cause jsonschema.ErrorKind, n *schema.Node) Fault {
+	switch cause := cause.(type) {
+	case *kind.MinLength:
+		return have(least, cause.Want, "character", cause.Got)
+	case *kind.MaxLength:
+		return have(most, cause.Want, "character", cause.Got)
+	case *kind.MinItems:
+		return have(least, cause.Want, "item", cause.Got)
+	case *kind.MaxItems:
+		return have(most, cause.Want, "item", cause.Got)
+	case *kind.AdditionalItems:
+		return have(most, len(n.Prefix), "item", len(n.Prefix)+cause.Count)
+	case *kind.MinProperties:
+		return have(least, cause.Want, "field", cause.Got)
+	case *kind.MaxProperties:
+		return have(most, cause.Want, "field", cause.Got)
+	case *kind.Contains:
+		return wrongMatches(n, least, 1, 0)
+	case *kind.MinContains:
+		return wrongMatches(n, least, cause.Want, len(cause.Got))
+	case *kind.MaxContains:
+		return wrongMatches(n, most, cause.Want, len(cause.Got))
+	}
+	return Fault{Code: "schema", predicate: "does not meet the rule " + strings.Join(cause.KeywordPath(), "/")}
+}
+
+const least, most = "at least", "at most"
+
+func have(side string, want int, unit string, got int) Fault {
+	if want != 1 {
+		unit += "s"
+	}
+	return Fault{Code: "length", predicate: "should have " + side + " " + strconv.Itoa(want) + " " + unit + ", got " + strconv.Itoa(got)}
+}
+
+func wrongMatches(n *schema.Node, side string, want, got int) Fault {
+	found := have(side, want, "matching item", got)
+	found.Code = "contains"
+	found.Hint = "an item matches if it fits " + shownRule(n, "contains")
+	return found
+}
+
+func notAllowed() Fault { return Fault{Code: codeUnexpected, atRoot: "no value is allowed here"} }
+
+func wrongType(n *schema.Node, v *jsontree.Value) Fault {
+	got := v.Kind.String()
+	if v.Kind == jsontree.Number && n.Integer() {
+		got = shown(v)
+	}
+	return Fault{Code: "type", predicate: "should be " + strings.Join(n.Types, " or ") + ", got " + got, atRoot: expectedAtRoot(n.Types)}
+}
+
+func expectedAtRoot(typeNames []string) string {
+	if len(typeNames) == 1 && (typeNames[0] == "object" || typeNames[0] == "array") {
+		return "expected an " + typeNames[0]
+	}
+	return ""
+}
