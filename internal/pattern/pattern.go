@@ -1,156 +1,119 @@
-// Package pattern compiles and matches RE2 patterns at a bounded cost. RE2 is
-// linear in the text, but also in the pattern, and a short pattern can be large.
+// Package pattern compiles and matches the regular expressions of JSON Schema:
+// ECMA-262 with the u flag, and also RE2's syntax where that has no other meaning.
+//
+// A pattern runs on a table of states that is built at its first use (dfa.go). Text that
+// leads beyond the table is matched by following all threads at once (simulate.go). Only
+// backreferences and very long repeats need backtracking (backtrack.go). All three count
+// their work in steps of about a nanosecond, and the count never depends on earlier matches.
 package pattern
 
 import (
+	"errors"
 	"fmt"
-	"regexp"
-	"regexp/syntax"
-	"strings"
-	"time"
-	"unicode/utf8"
+	"sync"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
 
-// Costs are in nanoseconds.
 const (
-	// maxSteps and maxParseCost bound all the patterns of one shape or schema together.
-	maxSteps     = 500_000
-	maxParseCost = int(400 * time.Millisecond)
-	// stepCost is what one step of a pattern can take for each byte of text.
-	stepCost = 10
-	// unwatchedCost is the most that a match may take without a look at the budget.
-	unwatchedCost = int(5 * time.Millisecond)
+	// maxSize bounds all the patterns of one shape or schema together. The unit is about one instruction.
+	maxSize = 500_000
+	// maxCopies is how often repeats may copy a part of a pattern. Beyond it they are counted, by backtracking.
+	maxCopies = 10_000
+
+	// A pattern's tables may have baseCells, and cellsPerSize more for each unit of its size.
+	baseCells, cellsPerSize = 8192, 48
+	// maxSetCells bounds the tables of a set, and with them the time to build them, which no budget pays for.
+	maxSetCells = 2 << 20
+
+	bytesPerSize, bytesPerCell = 200, 4
+
+	// parseCost is the steps that parsing takes for each byte of a pattern.
+	parseCost = 100
 )
 
 // ErrTooLarge is the error for patterns past those bounds.
 var ErrTooLarge = fmt.Errorf("%w: the patterns are too large; use fewer, with smaller repeat counts and fewer Unicode classes", limit.Err)
 
-// A Pattern is a regular expression that knows its cost.
-type Pattern struct {
-	*regexp.Regexp
-	steps int
-}
-
-// Matches reports whether text holds a match, and stops when the budget does.
-func (p *Pattern) Matches(text string, budget *limit.Budget) bool {
-	if cost := p.cost(text); cost <= unwatchedCost {
-		budget.Spend(cost)
-		return p.MatchString(text)
-	}
-	return p.MatchReader(&meteredReader{strings.NewReader(text), budget, p.steps * stepCost})
-}
-
-// Rehearse spends what another's match of text will take. A long one is run here first, where it can be stopped.
-func (p *Pattern) Rehearse(text string, budget *limit.Budget) {
-	if cost := p.cost(text); cost <= unwatchedCost {
-		budget.Spend(cost)
-	} else {
-		p.Matches(text, budget)
-	}
-}
-
-func (p *Pattern) cost(text string) int { return 100 + len(text)*p.steps*stepCost }
-
-type meteredReader struct {
-	text     *strings.Reader
-	budget   *limit.Budget
-	runeCost int
-}
-
-func (r *meteredReader) ReadRune() (rune, int, error) {
-	r.budget.Spend(r.runeCost)
-	return r.text.ReadRune()
-}
-
 // A Set holds the patterns of one shape or schema. The zero value is ready.
+// Its patterns are safe to share once the last of them is compiled.
 type Set struct {
-	patterns         map[string]*Pattern
-	steps, parseCost int
+	patterns    map[string]*Pattern
+	size, cells int
 }
 
-// Admit checks a pattern and adds it to the set, without compiling it.
-func (s *Set) Admit(source string) error {
-	if s.patterns[source] != nil {
-		return nil
+// Compile parses a pattern, once, and leaves the tables to its first match.
+func (s *Set) Compile(source string) (*Pattern, error) {
+	if p := s.patterns[source]; p != nil {
+		return p, nil
 	}
-	if s.parseCost += ParseCost(source); s.parseCost > maxParseCost {
-		return ErrTooLarge
-	}
-	parsed, err := syntax.Parse(source, syntax.Perl)
+	parsed, err := parse(source)
 	if err != nil {
-		return fmt.Errorf("%s; patterns are RE2, which has no lookaround and no backreferences", jsontree.Cut(err.Error(), 200))
+		return nil, err
 	}
-	steps, ranges := measure(parsed)
-	if s.steps += steps + ranges/8; s.steps > maxSteps {
-		return ErrTooLarge
+	p := &Pattern{source: source, syntax: parsed, set: s}
+	size := parsed.weight()
+	if !parsed.needsBacktracking() {
+		instructions := parsed.root.size()
+		size = max(size, instructions+parsed.extraWeight)
+		p.cells = baseCells + cellsPerSize*instructions
 	}
+	if s.size+size > maxSize {
+		return nil, ErrTooLarge
+	}
+	s.size += size
+	s.cells += p.cells
 	if s.patterns == nil {
 		s.patterns = map[string]*Pattern{}
 	}
-	s.patterns[source] = &Pattern{steps: steps}
-	return nil
+	s.patterns[source] = p
+	return p, nil
 }
 
-// Compile admits and compiles a pattern, once.
-func (s *Set) Compile(source string) (p *Pattern, err error) {
-	if err := s.Admit(source); err != nil {
-		return nil, err
+// Bytes estimates the memory of the set when its tables are as large as they may grow.
+func (s *Set) Bytes() int { return bytesPerSize*s.size + bytesPerCell*min(s.cells, maxSetCells) }
+
+// IsValid reports whether source has the syntax of a pattern. One that is too large to tell aborts.
+func IsValid(source string, budget *limit.Budget) bool {
+	budget.Spend(parseCost * (len(source) + 1))
+	_, err := parse(source)
+	if errors.Is(err, ErrTooLarge) {
+		limit.Abort(limit.ErrWork)
 	}
-	if p = s.patterns[source]; p.Regexp == nil {
-		p.Regexp, err = regexp.Compile(source)
-	}
-	return p, err
+	return err == nil
 }
 
-// Bytes estimates the memory of the compiled set.
-func (s *Set) Bytes() int { return 200 * s.steps }
+// A Pattern is a regular expression. It matches anywhere in a text unless it is anchored.
+type Pattern struct {
+	prepared  sync.Once
+	automaton *automaton // nil if the pattern needs backtracking
 
-// ParseCost estimates the time to parse a pattern. A Unicode class is copied
-// each time that it is named, and a range is case-folded one character at a time.
-func ParseCost(source string) int {
-	const byteCost, classCost, foldCost, lastFolded = 300, 80_000, 40, 0x1E943
-	cost := len(source)*byteCost + (strings.Count(source, `\p`)+strings.Count(source, `\P`))*classCost
-	if !mayIgnoreCase(source) {
-		return cost
-	}
-	for rest := source; rest != ""; {
-		_, rest, _ = strings.Cut(rest, "-")
-		upper, _ := utf8.DecodeRuneInString(rest)
-		if strings.HasPrefix(rest, `\x{`) {
-			upper = lastFolded
-		}
-		if rest != "" {
-			cost += int(min(upper, lastFolded)) * foldCost
-		}
-	}
-	return 2 * cost
+	source string
+	syntax *syntax
+	set    *Set
+	cells  int // what its tables may take, if the set has room
 }
 
-func mayIgnoreCase(source string) bool {
-	for _, group := range strings.Split(source, "(?")[1:] {
-		if strings.HasPrefix(strings.TrimLeft(group, "msU"), "i") {
-			return true
-		}
+// String returns the source.
+func (p *Pattern) String() string { return p.source }
+
+// Matches reports whether text holds a match. It aborts with [limit.ErrWork] if it cannot tell within the budget.
+func (p *Pattern) Matches(text string, budget *limit.Budget) bool {
+	p.prepared.Do(p.prepare)
+	if p.automaton == nil {
+		return backtrack(p.syntax, text, budget)
 	}
-	return false
+	return p.automaton.matches(text, 0, budget)
 }
 
-// measure returns about how many instructions re compiles to, and how many class ranges they hold.
-func measure(re *syntax.Regexp) (steps, ranges int) {
-	steps = 1
-	switch re.Op {
-	case syntax.OpLiteral:
-		steps = len(re.Rune)
-	case syntax.OpCharClass:
-		ranges = len(re.Rune) / 2
+func (p *Pattern) prepare() {
+	for _, class := range p.syntax.classes {
+		class.resolve()
 	}
-	for _, sub := range re.Sub {
-		subSteps, subRanges := measure(sub)
-		steps, ranges = steps+subSteps, ranges+subRanges
+	if p.syntax.needsBacktracking() {
+		return
 	}
-	times := max(re.Min, re.Max, 1)
-	return steps * times, ranges * times
+	// In a crowded set all shrink alike, so that none depends on which came first.
+	share := min(1, maxSetCells/float64(p.set.cells))
+	p.automaton = newSearch(p.syntax.root, newAllowance(int(share*float64(p.cells))))
 }

@@ -7,13 +7,25 @@ import (
 )
 
 // End finds the slash that closes the pattern of a shape that starts at i, or -1. One that is escaped or in a class is data.
+//
+// The ] of [^] is taken for data, as RE2 has it in [^]/], unless the pattern then has no end that makes sense.
 func End(text string, i int) int {
+	end := closingSlash(text, i, true)
+	// Nothing of the kind follows a type, so this slash opens the next pattern.
+	opensAnother := isWordByte(jsontree.At(text, end+1)) || strings.IndexByte(`^\.`, jsontree.At(text, end+1)) >= 0
+	if end < 0 || opensAnother {
+		return closingSlash(text, i, false)
+	}
+	return end
+}
+
+func closingSlash(text string, i int, bracketIsData bool) int {
 	for ; i < len(text); i++ {
 		switch text[i] {
 		case '\\':
 			i++
 		case '[':
-			i = classEnd(text, i)
+			i = classEnd(text, i, bracketIsData)
 		case '/':
 			return i
 		}
@@ -22,19 +34,22 @@ func End(text string, i int) int {
 }
 
 // classEnd returns the offset of the bracket that closes the class at start, or the end of the text.
-func classEnd(text string, start int) int {
-	first := start + 1
-	if jsontree.At(text, first) == '^' {
-		first++
+func classEnd(text string, start int, bracketIsData bool) int {
+	i := start + 1
+	if jsontree.At(text, i) == '^' {
+		i++
 	}
-	for i := first; i < len(text); i++ {
-		switch {
-		case text[i] == '\\':
-			i++
-		case text[i] == ']' && i > first:
+	if bracketIsData && jsontree.At(text, i) == ']' {
+		i++
+	}
+	for i < len(text) {
+		switch text[i] {
+		case ']':
 			return i
-		case strings.HasPrefix(text[i:], "[:"): // as in [[:alpha:]]
-			i += max(strings.Index(text[i:min(i+len("[:^xdigit:]"), len(text))], ":]")+1, 0)
+		case '\\':
+			i += 2
+		default:
+			i += max(posixLength(text[i:]), 1)
 		}
 	}
 	return len(text)
