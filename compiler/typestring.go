@@ -177,7 +177,7 @@ func (p *typeParser) name(s scope, unionStart int) *schema.Node {
 		return p.literal(jsontree.NewLiteral(lower), s)
 	case slices.Contains(formatNames, canonical):
 		n := p.newNode(schema.String, s)
-		n.Format, n.FormatCheck = canonical, formats.Checks[canonical]
+		n.Format, n.FormatCheck = canonical, formats.Named(canonical)
 		return n
 	}
 	n := p.newNode(schema.Form(canonical), s)

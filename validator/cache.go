@@ -2,6 +2,8 @@ package validator
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -31,6 +33,9 @@ type CacheStats struct{ Hits, Misses, Evictions uint64 }
 
 type specKey [sha256.Size]byte
 
+// shapeLanguage sets shapes apart from schemas, whose language is the serial of their [Refs].
+const shapeLanguage = math.MaxUint64
+
 // NewCache returns a cache for the given number of entries, and at least one.
 func NewCache(entries int) *Cache {
 	c := &Cache{}
@@ -42,11 +47,18 @@ func NewCache(entries int) *Cache {
 }
 
 // Compile returns the validator of a shape, which it compiles only once. Whitespace does not make a shape new; key order does.
-func (c *Cache) Compile(shape []byte) (*Validator, error) { return c.get('s', shape, Compile) }
+func (c *Cache) Compile(shape []byte) (*Validator, error) {
+	return c.get(shapeLanguage, shape, Compile)
+}
 
 // CompileSchema does the same for a JSON Schema.
 func (c *Cache) CompileSchema(schema []byte) (*Validator, error) {
-	return c.get('j', schema, CompileSchema)
+	return c.CompileSchemaWith(&Refs{}, schema)
+}
+
+// CompileSchemaWith does the same for [Refs.CompileSchema]. Each Refs has entries of its own.
+func (c *Cache) CompileSchemaWith(refs *Refs, schema []byte) (*Validator, error) {
+	return c.get(refs.serial, schema, refs.CompileSchema)
 }
 
 // Stats returns the counts so far.
@@ -54,7 +66,7 @@ func (c *Cache) Stats() CacheStats {
 	return CacheStats{c.hits.Load(), c.misses.Load(), c.evictions.Load()}
 }
 
-func (c *Cache) get(language byte, spec []byte, compile func([]byte) (*Validator, error)) (*Validator, error) {
+func (c *Cache) get(language uint64, spec []byte, compile func([]byte) (*Validator, error)) (*Validator, error) {
 	if len(spec) > limit.MaxSpecBytes {
 		return compile(spec) // which refuses it
 	}
@@ -96,8 +108,9 @@ func (c *Cache) add(key specKey, v *Validator) {
 }
 
 // keyOf hashes a spec without the whitespace between its JSON tokens. In a type string every space counts.
-func keyOf(language byte, spec string) specKey {
-	compact := append(make([]byte, 0, 1024), language)
+func keyOf(language uint64, spec string) specKey {
+	compact := binary.LittleEndian.AppendUint64(make([]byte, 0, 1024), language)
+	start := len(compact)
 	kept := 0
 	for i := 0; 0 <= i && i < len(spec); {
 		switch next := jsontree.SkipSpace(spec, i); {
@@ -110,7 +123,7 @@ func keyOf(language byte, spec string) specKey {
 		}
 	}
 	if kept > 0 && jsontree.Check(spec) != nil {
-		compact, kept = compact[:1], 0
+		compact, kept = compact[:start], 0
 	}
 	return sha256.Sum256(append(compact, spec[kept:]...))
 }

@@ -57,5 +57,8 @@ func newError(report check.Report) *Error {
 	for i, found := range report.Issues {
 		failure.Issues[i] = Issue(found)
 	}
+	if report.LooseIsBetter {
+		failure.Warnings = []string{`a string that fails its format would pass with formats set to "loose", which takes what Pydantic and Zod take`}
+	}
 	return failure
 }

@@ -6,15 +6,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/internal/check"
+	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/judge"
-	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // A Validator is a compiled shape or schema. It never changes, and is safe to share.
@@ -23,6 +21,8 @@ type Validator struct {
 	shape    *compiler.Shape // nil for a schema
 	spec     string
 	warnings []string
+	// isPlain is set for a schema whose spec needs no rewriting to be one of 2020-12.
+	isPlain bool
 }
 
 // Compile compiles a shape, as [compiler.Compile] reads it.
@@ -35,24 +35,15 @@ func Compile(shape []byte) (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree, err := jsontree.Parse(jsontree.View(schema))
+	document, err := judge.Generated(schema)
 	if err != nil {
 		return nil, err
 	}
-	v := &Validator{shape: parsed, spec: parsed.String(), warnings: parsed.Warnings()}
-	if err := v.compile(tree); err != nil {
+	compiled, err := judge.Compile(document, "", nil)
+	if err != nil {
 		return nil, err
 	}
-	return v, nil
-}
-
-func (v *Validator) compile(schema *jsontree.Value) error {
-	compiled, err := judge.Compile(schema)
-	if err != nil {
-		return err
-	}
-	v.program = check.Compile(compiled)
-	return nil
+	return &Validator{program: check.Compile(compiled), shape: parsed, spec: parsed.String(), warnings: parsed.Warnings()}, nil
 }
 
 // MustCompile is [Compile] for a shape written in the program. It panics if the shape is bad.
@@ -65,36 +56,29 @@ func MustCompile(shape string) *Validator {
 }
 
 // CompileSchema compiles a JSON Schema of draft 4, 6, 7, 2019-09 or 2020-12 (the
-// default). Formats are asserted. No reference reads a file or the network.
-func CompileSchema(schema []byte) (*Validator, error) {
-	if err := limit.CheckSpecSize(len(schema)); err != nil {
+// default). Formats are asserted. No reference reads a file or the network; for
+// a schema in several files, see [Refs].
+func CompileSchema(schema []byte) (*Validator, error) { return new(Refs).CompileSchema(schema) }
+
+func compileDocument(document *judge.Document, name string, files *judge.Files) (*Validator, error) {
+	compiled, err := judge.Compile(document, name, files)
+	if err != nil {
 		return nil, err
 	}
-	tree, err := jsontree.Parse(strings.TrimPrefix(string(schema), "\uFEFF"))
-	switch {
-	case errors.Is(err, jsontree.ErrTooDeep):
-		return nil, limit.ErrSpecDepth
-	case err != nil:
-		return nil, err
-	case tree.Kind&(jsontree.Object|jsontree.Boolean) == 0:
-		return nil, fmt.Errorf("a JSON Schema is an object, got %s; pass a shape as `shape` (--shape on the command line)", tree.Kind)
-	}
-	if err := judge.CheckSize(tree); err != nil {
-		return nil, err
-	}
-	v := &Validator{spec: tree.String()}
-	if err := v.compile(tree); err != nil {
-		return nil, err
-	}
-	if v.program.Model.Root.Free == jsontree.AnyKind && slices.ContainsFunc(tree.Kids, isUnknownKeyword) {
+	v := &Validator{program: check.Compile(compiled), spec: document.Text, warnings: compiled.Warnings, isPlain: document.IsPlain}
+	acceptsAll := compiled.Model.Root.Free == jsontree.AnyKind
+	if acceptsAll && len(v.warnings) == 0 && document.HasUnknownKeyword() {
 		v.warnings = []string{"this schema accepts any value; if it is a shape, pass it as `shape` (--shape on the command line)"}
 	}
+	if compiled.UsesFiles {
+		// Whoever is shown the schema, a model above all, cannot follow a reference to a file.
+		bundled, _, err := export.Write[compiler.Note](compiled.Model, export.Default)
+		if err != nil {
+			return nil, err
+		}
+		v.spec, v.isPlain = string(bundled), true
+	}
 	return v, nil
-}
-
-func isUnknownKeyword(member *jsontree.Value) bool {
-	return !strings.HasPrefix(member.Key, "$") &&
-		!slices.Contains([]string{"title", "description", "default", "examples", "definitions", "format", "type", "allOf", "anyOf"}, member.Key)
 }
 
 // Validate returns nil if data is JSON that matches, and an [*Error] if it is
@@ -114,21 +98,26 @@ func (v *Validator) ValidateContext(ctx context.Context, data []byte) error {
 }
 
 // String returns the shape or schema as compact JSON in its author's key order, or a type string.
+// A schema that refers to other files comes with what it needs of them under $defs.
 func (v *Validator) String() string { return v.spec }
 
 // Warnings tells of what is legal in the shape or schema but probably not meant.
 func (v *Validator) Warnings() []string { return slices.Clone(v.warnings) }
 
-// Schema exports a shape as [compiler.Shape.Schema] does. A validator made from
-// a schema returns that schema, and only for no dialect, or for [compiler.Draft2020] if it is of that draft.
+// Schema exports a shape or a schema as [compiler.Shape.Schema] does. A schema is
+// returned as it was written for no dialect, and for [compiler.Draft2020] if it is of that draft.
 func (v *Validator) Schema(d compiler.Dialect) (json.RawMessage, []compiler.Note, error) {
 	if v.shape != nil {
 		return v.shape.Schema(d)
 	}
-	if draft := jsontree.Lookup(v.spec, "$schema"); d != "" && (d != compiler.Draft2020 || draft != "" && !strings.Contains(draft, "2020-12")) {
-		return nil, nil, errors.New("only a shape can be exported to a dialect, and this is a JSON Schema; leave the dialect out to get it as it is")
+	if d == "" || d == compiler.Draft2020 && v.isPlain {
+		return json.RawMessage(v.spec), export.PatternNotes[compiler.Note](v.program.Model), nil
 	}
-	return json.RawMessage(v.spec), nil, nil
+	document, notes, err := export.Write[compiler.Note](v.program.Model, string(d))
+	if failure, ok := errors.AsType[*export.Error](err); ok {
+		err = &compiler.Error{Field: failure.Field, Problem: failure.Problem}
+	}
+	return document, notes, err
 }
 
 // Plan is for this module's own packages. Other code can do nothing with its result.

@@ -11,6 +11,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/judge"
 	"github.com/agentcast/agentcast/internal/limit"
@@ -20,7 +21,8 @@ import (
 // A Program is a compiled schema with the lookup tables of its check. It never changes, and is safe to share.
 type Program struct {
 	*judge.Judge
-	rules []rule // by the ID of each node
+	rules   []rule // by the ID of each node
+	formats formats.Mode
 }
 
 // Compile makes the tables for a compiled schema.
@@ -33,6 +35,13 @@ func Compile(j *judge.Judge) *Program {
 		p.route(&p.rules[id])
 	}
 	return p
+}
+
+// WithFormats returns the program with another mode for formats. It shares the tables.
+func (p *Program) WithFormats(mode formats.Mode) *Program {
+	other := *p
+	other.formats = mode
+	return &other
 }
 
 // A Handle carries a Program through an exported API, to the other packages of this module alone.
@@ -59,6 +68,8 @@ type checker struct {
 	exact int
 	// repeated is set once a repeated key has put the verdict in doubt.
 	repeated bool
+	// metLooseFormat is set once a string has failed a strict format that the loose one takes.
+	metLooseFormat bool
 
 	// These are stacks, of which each value under way has a part.
 	members   []member
@@ -76,9 +87,17 @@ var checkers = sync.Pool{New: func() any { return new(checker) }}
 func (p *Program) Check(ctx context.Context, text string) (report Report, err error) {
 	defer limit.Catch(&err)
 	c := checkers.Get().(*checker)
-	c.ownBudget = limit.NewBudget(ctx, len(text))
-	c.Program, c.budget = p, &c.ownBudget
+	c.Program, c.budget = p, limit.Shared(ctx)
+	if c.budget == nil {
+		c.ownBudget = limit.NewBudget(ctx, len(text))
+		c.budget = &c.ownBudget
+	}
 	report, err = c.run(text)
+	if report.Total > 0 && c.metLooseFormat {
+		c.Program = p.WithFormats(formats.Loose)
+		loose, _ := c.run(text) // the text is well formed
+		report.LooseIsBetter = loose.Total < report.Total
+	}
 	c.release()
 	return report, err
 }
@@ -121,8 +140,8 @@ func (p *Program) Fits(set schema.Set, text string, budget *limit.Budget) bool {
 }
 
 func (c *checker) begin(text string) {
-	c.text, c.repeated = text, false
-	c.memo.reset(c.budget.Spent(), len(text))
+	c.text, c.repeated, c.metLooseFormat = text, false, false
+	c.forget(c.budget.Spent(), len(text))
 }
 
 // keptBytes is the most that a checker's buffers hold on to between texts.
@@ -136,7 +155,7 @@ func (c *checker) release() {
 		return
 	}
 	c.Program, c.text, c.budget = nil, "", nil
-	c.memo.reset(0, 0)
+	c.forget(0, 0)
 	checkers.Put(c)
 }
 

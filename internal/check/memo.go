@@ -31,7 +31,7 @@ type trial struct {
 	offset int
 }
 
-func (m *memo) reset(spent int64, textSize int) {
+func (m *memo) forget(spent int64, textSize int) {
 	m.rememberAt = spent + freeSteps + freeStepsPerByte*int64(textSize)
 	if !m.remembers {
 		return

@@ -19,6 +19,8 @@ type Issue struct{ Code, Path, Message, Hint, Group string }
 type Report struct {
 	Issues []Issue
 	Total  int
+	// LooseIsBetter is set if there would be fewer under loose formats.
+	LooseIsBetter bool
 }
 
 // An explanation gathers the faults of a value.

@@ -3,6 +3,7 @@ package check
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -135,7 +136,7 @@ func (p *Program) wayFor(r *rule, kind jsontree.Kind) way {
 		case union.Repeats && union.Counts:
 			ways = append(ways, way{method: combine, rule: r})
 		case len(branches) == 1:
-			others = append(others[:len(others):len(others)], p.ruleOf(branches[0]))
+			others = append(slices.Clip(others), p.ruleOf(branches[0]))
 		case kind == jsontree.Object && union.Tags != nil:
 			ways = append(ways, way{method: pickByTag, rule: r, union: union})
 		default:

@@ -3,6 +3,7 @@ package check
 import (
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -74,7 +75,14 @@ func (c *checker) stringFaults(r *rule, text string) (faults int) {
 }
 
 func (c *checker) hasFormat(r *rule, text string) bool {
-	return r.node.FormatCheck == nil || r.node.FormatCheck(text)
+	format := r.node.FormatCheck
+	if format == nil || format.Accepts(text, c.formats, c.budget) {
+		return true
+	}
+	if c.formats == formats.Strict && !c.metLooseFormat {
+		c.metLooseFormat = format.Accepts(text, formats.Loose, c.budget)
+	}
+	return false
 }
 
 func (c *checker) literal(r *rule, i int) int {

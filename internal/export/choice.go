@@ -145,6 +145,9 @@ func (e *emitter) typedEnum(n *schema.Node, literals []*jsontree.Value) *draft {
 		held = !e.rules.NoBooleanEnums
 	case form == schema.String:
 		held = !slices.ContainsFunc(literals, hasBadCharacter)
+		if e.rules.NoEmptyLiteral && n.Enum.Find(jsontree.String, "") >= 0 {
+			e.note(n, `%s has refused "" in an enum; use a word such as "none", or make the field optional`, e.rules.Name)
+		}
 	}
 	d := typed(form)
 	e.keep(held, d, n, "enum", jsontree.NewArray(literals...))

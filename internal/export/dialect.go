@@ -59,6 +59,10 @@ type Rules struct {
 	// NoBooleanEnums, and the characters of BadInEnums, limit what an enum may list.
 	NoBooleanEnums bool
 	BadInEnums     string
+	// NoEmptyLiteral providers have refused "" in an enum.
+	NoEmptyLiteral bool
+	// RequiredFirst providers can skip an optional field that comes before a required one.
+	RequiredFirst bool
 	// DistinctFirstKeys providers tell object branches apart by their first field.
 	DistinctFirstKeys bool
 
@@ -87,12 +91,12 @@ var table = []Rules{
 	{
 		Name: "anthropic", Defs: "$defs", RefWrapper: "anyOf", Strict: true, Formats: append([]string{"uri"}, providerFormats...),
 		Numbers: None, StringLength: None, ListLength: Partial, Patterns: Partial, Recursion: None,
-		Limits: Limits{Optionals: 24, Unions: 16},
+		RequiredFirst: true, Limits: Limits{Optionals: 24, Unions: 16},
 	},
 	{
 		Name: "gemini", Defs: "$defs", RefWrapper: "anyOf", Formats: []string{"date-time", "time", "date"},
 		Numbers: Partial, StringLength: None, Patterns: None, Recursion: Partial,
-		TypedEnums: true, NoBooleanEnums: true, Keywords: []string{"prefixItems"},
+		TypedEnums: true, NoBooleanEnums: true, NoEmptyLiteral: true, Keywords: []string{"prefixItems"},
 	},
 }
 

@@ -128,6 +128,9 @@ func (e *emitter) object(n *schema.Node) *draft {
 		}
 		e.countField(f)
 	}
+	if e.rules.RequiredFirst {
+		e.noteOrder(n)
+	}
 	if len(n.Fields) > 0 || e.rules.Strict {
 		d.set("properties", properties)
 	}
@@ -145,6 +148,14 @@ func (e *emitter) object(n *schema.Node) *draft {
 	}
 	e.keepRange(e.rules.holds("minProperties"), d, n, n.MemberCount, "minProperties", "maxProperties")
 	return d
+}
+
+// noteOrder warns of the first optional field that comes before a required one.
+func (e *emitter) noteOrder(object *schema.Node) {
+	at := slices.IndexFunc(object.Fields, func(f schema.Field) bool { return !f.Required })
+	if at >= 0 && slices.ContainsFunc(object.Fields[at:], func(f schema.Field) bool { return f.Required }) {
+		e.note(object.Fields[at].Node, "%s's models can skip an optional field that comes before a required one; list the required fields first", e.rules.Name)
+	}
 }
 
 func (e *emitter) list(n *schema.Node) *draft {

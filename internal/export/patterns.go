@@ -1,6 +1,8 @@
 package export
 
 import (
+	"slices"
+
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/pattern"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -32,6 +34,25 @@ func (e *emitter) pattern(d *draft, n *schema.Node) {
 
 // holdsPattern reports whether a provider takes a pattern.
 func (r *Rules) holdsPattern(t pattern.Traits) bool {
-	isSimple := !t.WordBoundary && !t.UnicodeClass && t.LargestRepeat <= maxSimpleRepeat
-	return t.Portable && (r.Patterns == Full || r.Patterns == Partial && isSimple)
+	// Providers turn a pattern into a grammar, and none has these.
+	isRegular := t.Portable && !t.Lookaround && !t.Backreference && !t.UnicodeClass
+	isSimple := !t.WordBoundary && t.LargestRepeat <= maxSimpleRepeat
+	return isRegular && (r.Patterns == Full || r.Patterns == Partial && isSimple)
+}
+
+// PatternNotes returns the notes for a schema that is handed on as it was written.
+func PatternNotes[N ~struct{ Field, Message string }](model *schema.Model) (notes []N) {
+	for _, n := range model.Nodes {
+		isForeign := n.Pattern != nil && !isJavaScript(n.Pattern)
+		hasForeignKey := slices.ContainsFunc(n.KeyPatterns, func(entry schema.KeyPattern) bool { return !isJavaScript(entry.Pattern) })
+		if isForeign || hasForeignKey {
+			notes = append(notes, N(Note{n.Place.String(), notPortable}))
+		}
+	}
+	return notes
+}
+
+func isJavaScript(p *pattern.Pattern) bool {
+	traits := p.Traits()
+	return traits.Portable && traits.Text == p.String()
 }

@@ -26,7 +26,7 @@ func (j *Judge) Ask(faults []Fault, n *schema.Node, v *jsontree.Value, matches M
 		return append(faults, *known)
 	}
 	budget.Spend(questionCost + j.valueCost(n, v))
-	question := ownKeywords(j.schemas[n.ID], matches)
+	question := ownKeywords(j.schemas[n.ID], n, matches)
 	failure, _ := errors.AsType[*jsonschema.ValidationError](question.Validate(v.Decoded()))
 	if failure == nil {
 		return faults
@@ -61,16 +61,16 @@ func (j *Judge) valueCost(n *schema.Node, v *jsontree.Value) int {
 }
 
 // ownKeywords returns s with only the keywords that need no other schema.
-func ownKeywords(s *jsonschema.Schema, matches Matches) *jsonschema.Schema {
+func ownKeywords(s *jsonschema.Schema, n *schema.Node, matches Matches) *jsonschema.Schema {
 	own := &jsonschema.Schema{
 		Location: s.Location, DraftVersion: s.DraftVersion, Bool: s.Bool, Types: s.Types, Const: s.Const, Enum: s.Enum,
 		MinLength: s.MinLength, MaxLength: s.MaxLength, MultipleOf: s.MultipleOf,
 		Minimum: s.Minimum, Maximum: s.Maximum, ExclusiveMinimum: s.ExclusiveMinimum, ExclusiveMaximum: s.ExclusiveMaximum,
 	}
-	if s.Format != nil && !matches.Format {
-		own.Format = &jsonschema.Format{Name: s.Format.Name, Validate: refuseStrings}
+	if !matches.Format {
+		own.Format = &jsonschema.Format{Name: n.Format, Validate: refuseStrings}
 	}
-	if s.Pattern != nil && !matches.Pattern {
+	if !matches.Pattern {
 		own.Pattern = unmatched(s.Pattern.String())
 	}
 	return own

@@ -126,7 +126,7 @@ func (r *reader) findAnchors(document string) map[string]anchors {
 			visit(sub, resource, fragment+fragmentOf(path))
 		}
 	}
-	if tree := r.documents[document]; tree != nil {
+	if tree := r.treeOf(document); tree != nil {
 		visit(tree, "", "")
 	} else {
 		add("", "") // a metaschema has its one anchor at the top

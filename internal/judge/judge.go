@@ -19,10 +19,12 @@ import (
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
-// The schema needs an absolute name, and one that leads nowhere.
+// A schema needs an absolute name, and one that leads nowhere. The files of references lie in the
+// folder baseURL, which has a name so that "../a.json" leaves it. No file has the name of schemaURL.
 const (
-	baseURL   = "https://schema.invalid/"
-	schemaURL = baseURL + "schema.json"
+	hostURL   = "https://schema.invalid/"
+	baseURL   = hostURL + "-files-/"
+	schemaURL = baseURL + "-schema-"
 )
 
 // A Judge is a compiled schema. It never changes, and is safe to share.
@@ -30,40 +32,56 @@ type Judge struct {
 	Model *schema.Model
 	// Bytes estimates the memory that it holds.
 	Bytes int
+	// Warnings tell of the keywords that a declared draft ignores.
+	Warnings []string
+	// UsesFiles is set if a reference has led to another file.
+	UsesFiles bool
 
 	// By the ID of each node: the library's schema, and what it has said of each kind that the type keyword excludes.
 	schemas    []*jsonschema.Schema
 	wrongKinds [][6]atomic.Pointer[Fault]
 }
 
-// Compile compiles a schema of any draft. No reference reads a file or the network.
-func Compile(tree *jsontree.Value) (j *Judge, err error) {
+// Compile compiles a schema of any draft. Its references may lead to the files, which may be nil, and
+// to nothing else outside it. They start from the file of the given name, or without one from the top folder.
+func Compile(document *Document, name string, files *Files) (j *Judge, err error) {
 	defer limit.Catch(&err)
-	if err := checkCost(tree); err != nil {
+	address := schemaURL
+	if name != "" {
+		address = fileURL(name).String()
+	}
+	r := newReader(files)
+	if err := r.admit(address, name, document); err != nil {
 		return nil, err
 	}
-	r := newReader(tree)
-	if err := r.compiler.AddResource(schemaURL, tree.Decoded()); err != nil {
-		return nil, explain(err)
+	if err := r.compiler.AddResource(address, document.tree.Decoded()); err != nil {
+		return nil, r.explain(err)
 	}
-	compiled, err := r.compiler.Compile(schemaURL)
+	compiled, err := r.compiler.Compile(address)
 	if err != nil {
-		return nil, explain(err)
+		return nil, r.explain(err)
 	}
 	return r.judge(compiled)
 }
 
-var internalNames = strings.NewReplacer(schemaURL, "", baseURL, "")
+var internalNames = strings.NewReplacer(schemaURL, "", baseURL, "", hostURL, "../")
 
 // explain rewords the library's compile errors, and keeps them short.
-func explain(err error) error {
+func (r *reader) explain(err error) error {
 	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return fmt.Errorf("%.200q is outside the schema, and no file or network is read; "+
-			"copy it into $defs, or for $schema name draft 4, 6, 7, 2019-09 or 2020-12", internalNames.Replace(load.URL))
+		const ofDrafts = "or for $schema name draft 4, 6, 7, 2019-09 or 2020-12"
+		target := internalNames.Replace(load.URL)
+		if r.files != nil {
+			return fmt.Errorf("%.200q is the name or the $id of none of the files for references, and nothing else is read; put it among them, %s", target, ofDrafts)
+		}
+		return fmt.Errorf("%.200q is outside the schema, and no file or network is read; copy it into $defs or give the folder of references, %s", target, ofDrafts)
 	}
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		if cause, ok := errors.AsType[*jsonschema.ValidationError](invalid.Err); ok {
 			err = fmt.Errorf("not a valid JSON Schema: %w", deepestCause(cause))
+		}
+		if address, _, _ := strings.Cut(invalid.URL, "#"); address != r.addresses[0] {
+			err = fmt.Errorf("%s: %w", r.documents[address].name, err)
 		}
 	}
 	return errors.New(jsontree.Cut(internalNames.Replace(err.Error()), 500))

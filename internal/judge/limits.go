@@ -12,10 +12,9 @@ import (
 
 var lengthLimits = []string{"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains"}
 
-// CheckSize holds a user's schema to the limits on nodes and nesting. Any
+// countNodes holds a user's schema to the limits on nodes and nesting. Any
 // object counts as a node, since a reference can make it one.
-func CheckSize(schema *jsontree.Value) error {
-	nodes := 0
+func countNodes(schema *jsontree.Value) (nodes int, err error) {
 	// A holder, such as the value of properties, is neither a node nor a level.
 	var visit func(v *jsontree.Value, depth int, isHolder, isSchema bool) error
 	visit = func(v *jsontree.Value, depth int, isHolder, isSchema bool) error {
@@ -45,7 +44,8 @@ func CheckSize(schema *jsontree.Value) error {
 		}
 		return nil
 	}
-	return visit(schema, 0, false, true)
+	err = visit(schema, 0, false, true)
+	return nodes, err
 }
 
 const (
@@ -54,34 +54,37 @@ const (
 	maxCompileCost  = 4 * int(time.Second/time.Microsecond)
 )
 
-// checkCost refuses the schemas within the size limits that the library would
-// still compile too slowly, or wrongly.
-func checkCost(schema *jsontree.Value) error {
-	var pointerBytes, microseconds int
+// A compileCost estimates what the library needs to compile some documents.
+type compileCost struct{ pointerBytes, microseconds int }
+
+// add refuses a schema within the size limits that the library would still compile too slowly.
+func (c *compileCost) add(schema *jsontree.Value) error {
 	var visit func(v *jsontree.Value, pointer int) (cost int)
 	visit = func(v *jsontree.Value, pointer int) int {
 		cost, containers, nested := 0, 0, 0
 		switch v.Kind {
 		case jsontree.Object, jsontree.Boolean:
-			pointerBytes += pointer
+			c.pointerBytes += pointer
 		case jsontree.Number:
 			cost = numberCost(v.Text) / 1000
-			microseconds += cost
+			c.microseconds += cost
 		}
 		for _, kid := range v.Kids {
 			own := visit(kid, pointer+len(kid.Key)+1)
-			if cost += own; kid.Kind&jsontree.Container != 0 {
-				containers, nested = containers+1, nested+own
+			cost += own
+			if kid.Kind&jsontree.Container != 0 {
+				containers++
+				nested += own
 			}
 		}
 		// Metaschemas want these lists unique, and the library may compare containers in pairs.
 		if v.Kind == jsontree.Array && !slices.Contains(listedSchemas, v.Key) && v.Key != "examples" && v.Key != "default" {
-			microseconds += containers * nested
+			c.microseconds += containers * nested
 		}
 		return cost + 1
 	}
 	visit(schema, 0)
-	if pointerBytes > maxPointerBytes || microseconds > maxCompileCost {
+	if c.pointerBytes > maxPointerBytes || c.microseconds > maxCompileCost {
 		return fmt.Errorf("%w: the schema is too costly to compile; shorten its keys, its numbers, or its enums of objects and lists", limit.Err)
 	}
 	return nil

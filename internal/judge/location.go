@@ -7,17 +7,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
 // A location is where the library found a schema: a document's URL, and a JSON Pointer as it stands in a URL.
-type location struct{ document, fragment string }
+type location struct {
+	document, fragment string
+	// file names the document, unless it is the root's.
+	file string
+}
 
-func locate(s *jsonschema.Schema) location {
-	document, fragment, _ := strings.Cut(s.Location, "#")
-	return location{document, fragment}
+func (r *reader) locate(address string) (at location) {
+	at.document, at.fragment, _ = strings.Cut(address, "#")
+	if at.document != r.addresses[0] {
+		at.file = cmp.Or(r.documents[at.document].name, at.document)
+	}
+	return at
 }
 
 func (at location) tokens() []string {
@@ -32,8 +37,8 @@ func (at location) name(title string) string {
 	switch tokens := at.tokens(); {
 	case len(tokens) > 0:
 		name = tokens[len(tokens)-1]
-	case at.document != schemaURL:
-		name, _, _ = strings.Cut(path.Base(at.document), ".")
+	case at.file != "":
+		name, _, _ = strings.Cut(path.Base(at.file), ".")
 	case title != "":
 		name = strings.ReplaceAll(title, " ", "")
 	}
@@ -42,10 +47,7 @@ func (at location) name(title string) string {
 
 // String writes the place as a shape's is written, such as "items[].qty" or "$defs.Line.sku".
 func (at location) String() string {
-	var place string
-	if at.document != schemaURL {
-		place = path.Base(at.document)
-	}
+	place := at.file
 	field := func(name string) {
 		if place != "" {
 			place += "."

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -18,9 +19,14 @@ import (
 type reader struct {
 	compiler *jsonschema.Compiler
 	patterns pattern.Set
-	// documents holds the text of each document but the metaschemas, by its URL.
-	documents map[string]*jsontree.Value
-	index     jsontree.Index
+	index    jsontree.Index
+
+	files *Files
+	// documents holds each document in use but the metaschemas, by its URL. The first of addresses is the root's.
+	documents            map[string]loaded
+	addresses            []string
+	nodeCount, textBytes int
+	cost                 compileCost
 
 	nodes   map[reading]*schema.Node
 	origins map[*schema.Node]*jsonschema.Schema
@@ -34,13 +40,13 @@ type reading struct {
 	scope  *scope
 }
 
-func newReader(tree *jsontree.Value) *reader {
+func newReader(files *Files) *reader {
 	r := &reader{
-		compiler: jsonschema.NewCompiler(), documents: map[string]*jsontree.Value{schemaURL: tree},
+		compiler: jsonschema.NewCompiler(), files: files, documents: map[string]loaded{},
 		nodes: map[reading]*schema.Node{}, origins: map[*schema.Node]*jsonschema.Schema{}, names: map[string]bool{},
 		dynamics: dynamics{resources: map[string]map[string]anchors{}, scopes: map[string]*scope{}},
 	}
-	r.compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	r.compiler.UseLoader(r)
 	r.compiler.DefaultDraft(jsonschema.Draft2020)
 	r.compiler.UseRegexpEngine(r.compilePattern)
 	r.compiler.AssertFormat()
@@ -52,8 +58,18 @@ func (r *reader) compilePattern(source string) (jsonschema.Regexp, error) {
 	if errors.Is(err, limit.Err) { // the library would report it as a fault in the schema
 		limit.Abort(err)
 	}
-	return compiled, err
+	return libraryPattern{compiled}, err
 }
+
+// A libraryPattern is a pattern in the library's hands, which runs one only to check a schema against a user's own metaschema.
+type libraryPattern struct{ *pattern.Pattern }
+
+func (p libraryPattern) MatchString(text string) bool {
+	return p.Matches(text, new(limit.NewBudget(context.Background(), len(text))))
+}
+
+// maxWarnings keeps a schema in many files from flooding every result.
+const maxWarnings = 20
 
 // bytesPerNode is about what a node takes as the library's schema, in the model and in the check.
 const bytesPerNode = 2500
@@ -74,9 +90,15 @@ func (r *reader) judge(root *jsonschema.Schema) (*Judge, error) {
 		j.Bytes += bytesPerNode + 3*len(r.origins[n].Location)
 	}
 	j.Bytes += r.patterns.Bytes() + 16*model.Links
-	for _, document := range r.documents {
-		j.Bytes += treeBytes(document)
+	j.UsesFiles = len(r.addresses) > 1
+	for _, address := range r.addresses {
+		document := r.documents[address]
+		j.Bytes += treeBytes(document.tree)
+		for _, w := range document.warnings {
+			j.Warnings = append(j.Warnings, w.at(r.locate(address+"#"+w.fragment)))
+		}
 	}
+	j.Warnings = j.Warnings[:min(len(j.Warnings), maxWarnings)]
 	return j, nil
 }
 
@@ -104,7 +126,7 @@ func (r *reader) node(s *jsonschema.Schema, outer *scope) *schema.Node {
 	if s == nil {
 		return nil
 	}
-	at := locate(s)
+	at := r.locate(s.Location)
 	key := reading{s, r.enter(outer, at)}
 	if known := r.nodes[key]; known != nil {
 		return known
@@ -128,7 +150,7 @@ func (r *reader) target(s *jsonschema.Schema, outer *scope) *schema.Node {
 	if n == nil || n.Name != "" {
 		return n
 	}
-	stem := locate(s).name(s.Title)
+	stem := r.locate(s.Location).name(s.Title)
 	n.Name = stem
 	for i := 2; r.names[n.Name]; i++ {
 		n.Name = fmt.Sprint(stem, i)
@@ -137,8 +159,16 @@ func (r *reader) target(s *jsonschema.Schema, outer *scope) *schema.Node {
 	return n
 }
 
+// treeOf returns the text of a document, or nil for a metaschema.
+func (r *reader) treeOf(address string) *jsontree.Value {
+	if document, ok := r.documents[address]; ok {
+		return document.tree
+	}
+	return nil
+}
+
 func (r *reader) sourceAt(at location) *jsontree.Value {
-	v := r.documents[at.document]
+	v := r.treeOf(at.document)
 	for _, token := range at.tokens() {
 		v, _ = r.index.Find(v, token)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/pattern"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
@@ -116,20 +115,17 @@ func rangeOf(least, most *int) (r schema.Range) {
 
 func (k keywordReader) readText() {
 	k.n.Length = rangeOf(k.s.MinLength, k.s.MaxLength)
-	k.n.Pattern, _ = k.s.Pattern.(*pattern.Pattern)
+	if compiled, ok := k.s.Pattern.(libraryPattern); ok {
+		k.n.Pattern = compiled.Pattern
+	}
 	isIgnored := k.s.Ref != nil && k.s.DraftVersion < 2019
 	if format := k.n.Written("format"); format != nil && !isIgnored {
 		k.n.Format = format.Text
 	}
-	if format := k.s.Format; format != nil {
-		k.n.Format = format.Name
-		k.n.FormatCheck = formats.Checks[format.Name]
-		if format.Name == "regex" {
-			k.n.FormatCheck = func(text string) bool { return new(pattern.Set).Admit(text) == nil }
-		} else if k.n.FormatCheck == nil {
-			k.n.FormatCheck = func(text string) bool { return format.Validate(text) == nil }
-		}
+	if k.n.Source == nil && k.s.Format != nil {
+		k.n.Format = k.s.Format.Name
 	}
+	k.n.FormatCheck = formats.Named(k.n.Format)
 }
 
 func (k keywordReader) readInPlace() {
@@ -188,7 +184,7 @@ func (k keywordReader) readMembers() {
 	}
 	for _, source := range keysOf(n, "patternProperties", bySource) {
 		compiled := bySource[source]
-		n.KeyPatterns = append(n.KeyPatterns, schema.KeyPattern{Pattern: compiled.(*pattern.Pattern), Node: k.child(s.PatternProperties[compiled])})
+		n.KeyPatterns = append(n.KeyPatterns, schema.KeyPattern{Pattern: compiled.(libraryPattern).Pattern, Node: k.child(s.PatternProperties[compiled])})
 	}
 	switch additional := s.AdditionalProperties.(type) {
 	case bool:
@@ -218,6 +214,12 @@ func (k keywordReader) readDependents() {
 
 func (k keywordReader) readItems() {
 	n, s := k.n, k.s
+	n.ItemCount = rangeOf(s.MinItems, s.MaxItems)
+	tuple, _ := s.Items.([]*jsonschema.Schema)
+	if n.ItemCount.HasMax && n.ItemCount.Max <= len(tuple)+len(s.PrefixItems) && n.ItemCount.Max > 0 {
+		// No item can follow the tuple's, and maxItems says so more plainly than a fault for each.
+		s.Items2020, s.AdditionalItems = nil, nil
+	}
 	n.Prefix, n.Items = k.children(s.PrefixItems), k.child(s.Items2020)
 	// Before 2020-12, items is either all the items or a tuple.
 	switch items := s.Items.(type) {
@@ -234,7 +236,6 @@ func (k keywordReader) readItems() {
 	case *jsonschema.Schema:
 		n.Items = k.child(additional)
 	}
-	n.ItemCount = rangeOf(s.MinItems, s.MaxItems)
 	n.Unique = s.UniqueItems
 	n.UnevaluatedItems = k.child(s.UnevaluatedItems)
 	if s.Contains != nil {

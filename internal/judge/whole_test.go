@@ -14,6 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/agentcast/agentcast/internal/fixture"
+	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -43,7 +44,7 @@ func NewReference(j *Judge) *Reference {
 		r.byLocation[s.Location] = n
 		s.Extensions = []jsonschema.SchemaExt{extension{r, s.PropertyNames}}
 		s.PropertyNames = nil
-		r.useOurEngines(s, n)
+		r.useOurFormat(s, n)
 	}
 	return r
 }
@@ -249,10 +250,11 @@ func TestEveryKeywordOfTheLibraryIsRead(t *testing.T) {
 	}
 }
 
-func (r *Reference) useOurEngines(s *jsonschema.Schema, n *schema.Node) {
+func (r *Reference) useOurFormat(s *jsonschema.Schema, n *schema.Node) {
+	s.Format = nil
 	if n.FormatCheck != nil {
 		s.Format = &jsonschema.Format{Name: n.Format, Validate: func(v any) error {
-			if text, isText := v.(string); isText && !n.FormatCheck(text) {
+			if text, isText := v.(string); isText && !n.FormatCheck.Accepts(text, formats.Strict, &r.budget) {
 				return errFormat
 			}
 			return nil

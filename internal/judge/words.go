@@ -8,7 +8,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
-	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -31,12 +30,17 @@ func word(cause jsonschema.ErrorKind, n *schema.Node, v *jsontree.Value) Fault {
 		return should("enum", "be "+choices(written(n, "enum", cause.Want).Kids))
 	case *kind.Format:
 		found := should("format", "be a valid "+cause.Want)
-		if example := formats.Examples[cause.Want]; example != "" {
-			found.Hint = "for example " + jsontree.Quote(example)
-		}
+		found.Hint = example(n)
 		return found
 	case *kind.Pattern:
-		return should("pattern", "match /"+jsontree.Cut(cause.Want, maxChoiceBytes)+"/")
+		start := jsontree.Cut(cause.Want, maxShown)
+		if start == cause.Want || n.Format == "" {
+			return should("pattern", "match /"+start+"/")
+		}
+		// Tools write a long pattern for a format, whose name says more than its start.
+		found := should("pattern", "be a valid "+jsontree.Cut(n.Format, maxShown)+" that matches /"+start+"/")
+		found.Hint = example(n)
+		return found
 	case *kind.Minimum:
 		return should("range", "be at least "+digits(n, cause.Want, "minimum"))
 	case *kind.Maximum:
@@ -91,6 +95,14 @@ func wordCount(cause jsonschema.ErrorKind, n *schema.Node) Fault {
 		return wrongMatches(n, most, cause.Want, len(cause.Got))
 	}
 	return Fault{Code: "schema", predicate: "does not meet the rule " + strings.Join(cause.KeywordPath(), "/")}
+}
+
+// example returns a hint with a string of n's format, or "".
+func example(n *schema.Node) string {
+	if n.FormatCheck == nil || n.FormatCheck.Example == "" {
+		return ""
+	}
+	return "for example " + jsontree.Quote(n.FormatCheck.Example)
 }
 
 const least, most = "at least", "at most"

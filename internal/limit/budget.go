@@ -30,6 +30,19 @@ func NewBudget(ctx context.Context, inputBytes int) Budget {
 	return Budget{nextWatch: watchInterval, allowance: baseSteps + stepsPerByte*int64(inputBytes), ctx: ctx}
 }
 
+type sharedKey struct{}
+
+// Share returns a context whose checks all draw on one budget, as those of a batch do. Only one goroutine may use it.
+func Share(ctx context.Context, inputBytes int) context.Context {
+	return context.WithValue(ctx, sharedKey{}, new(NewBudget(ctx, inputBytes)))
+}
+
+// Shared returns the budget that [Share] gave a context, or nil.
+func Shared(ctx context.Context) *Budget {
+	budget, _ := ctx.Value(sharedKey{}).(*Budget)
+	return budget
+}
+
 // Spend records steps, and calls [Abort] if there have been too many or the context has ended.
 func (b *Budget) Spend(steps int) {
 	b.spent += int64(steps)

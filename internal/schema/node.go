@@ -11,6 +11,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/pattern"
@@ -41,7 +42,7 @@ type Node struct {
 	Pattern *pattern.Pattern
 	Format  string
 	// FormatCheck is nil if the format is not asserted.
-	FormatCheck func(string) bool
+	FormatCheck *formats.Format
 
 	// Prefix are the nodes of the first items, and Items is that of the rest.
 	Prefix []*Node

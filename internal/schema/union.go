@@ -18,7 +18,7 @@ type Union struct {
 	Counts bool
 	// Repeats is set if one of Branches stands in Written more than once.
 	Repeats bool
-	// Tag is the key under which every object branch has a literal.
+	// Tag is the key under which every object branch has a literal, which it need not require.
 	// Tags holds all of them, and is nil if there is no such key.
 	Tag  string
 	Tags *Enum
@@ -131,7 +131,9 @@ func (m *Model) findTag(u *Union) {
 			continue
 		}
 		untagged := slices.DeleteFunc(slices.Clone(objects), func(object *Node) bool { return object.set.Requires(f.Name) })
-		if len(untagged) == 0 && widest(tagged) < fewest {
+		// Of two keys that are as good, one that is always there is the better.
+		isSurer := widest(tagged) == fewest && len(untagged) == 0 && len(u.untagged) > 0
+		if widest(tagged) < fewest || isSurer {
 			fewest = widest(tagged)
 			u.Tag, u.Tags, u.tagged, u.untagged = f.Name, tags, tagged, untagged
 		}

@@ -69,8 +69,9 @@ func Reach(from []*Node, next func(*Node) []*Node) []*Node {
 		}
 	}
 	add(from)
-	for i := 0; i < len(found); i++ {
-		add(next(found[i]))
+	// The list grows as it is read.
+	for done := 0; done != len(found); done++ {
+		add(next(found[done]))
 	}
 	return found
 }

@@ -1,0 +1,59 @@
+package judge
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
+)
+
+// A Document is a JSON Schema that a user wrote, read as its author meant it. It never changes.
+type Document struct {
+	// Text is the schema as it was written, compact.
+	Text string
+	// IsPlain is set if any validator of 2020-12 reads Text as we do.
+	IsPlain bool
+
+	tree     *jsontree.Value
+	nodes    int
+	warnings []warning
+}
+
+// Parse reads a schema's text, and holds it to the limits on its size.
+func Parse(text []byte) (*Document, error) {
+	if err := limit.CheckSpecSize(len(text)); err != nil {
+		return nil, err
+	}
+	tree, err := jsontree.Parse(strings.TrimPrefix(string(text), "\uFEFF"))
+	switch {
+	case errors.Is(err, jsontree.ErrTooDeep):
+		return nil, limit.ErrSpecDepth
+	case err != nil:
+		return nil, err
+	case tree.Kind&(jsontree.Object|jsontree.Boolean) == 0:
+		return nil, fmt.Errorf("a JSON Schema is an object, got %s; pass a shape as `shape` (--shape on the command line)", tree.Kind)
+	}
+	d := &Document{Text: tree.String(), tree: tree}
+	if d.nodes, err = countNodes(tree); err != nil {
+		return nil, err
+	}
+	d.mend()
+	return d, nil
+}
+
+// Generated returns the document of a 2020-12 schema that was written for a shape, which has limits of its own.
+func Generated(text []byte) (*Document, error) {
+	tree, err := jsontree.Parse(jsontree.View(text))
+	return &Document{tree: tree}, err
+}
+
+// HasUnknownKeyword reports whether the top of the schema has a key that may be a field of a shape.
+func (d *Document) HasUnknownKeyword() bool {
+	harmless := []string{"title", "description", "default", "examples", "definitions", "format", "type", "allOf", "anyOf"}
+	return slices.ContainsFunc(d.tree.Kids, func(member *jsontree.Value) bool {
+		return !strings.HasPrefix(member.Key, "$") && !slices.Contains(harmless, member.Key)
+	})
+}
