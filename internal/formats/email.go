@@ -71,7 +71,7 @@ func isLooseEmail(text string) bool {
 		if !closed || !isDisplayName(strings.TrimRight(text[:open], " ")) {
 			return false
 		}
-		text = address
+		text = strings.TrimSpace(address)
 	}
 	local, domain, _ := strings.Cut(text, "@")
 	if len(text) > maxEmail || !strings.Contains(domain, ".") {

@@ -19,10 +19,11 @@ const (
 )
 
 const (
-	// checkCost is the steps to begin a check, and byteCost those for each byte of the string.
-	checkCost, byteCost = 15, 2
-	// looseByteCost is higher because a loose check reads a string several times, and looks up what is not ASCII.
-	looseByteCost = 10
+	// checkCost is the steps to begin a check.
+	checkCost = 15
+	// The steps for each byte: scanCost if a check reads it once, and splitCost if it
+	// cuts the string into many parts or, as the loose ones do, reads it several times.
+	scanCost, splitCost = 2, 10
 )
 
 // A Format is a kind of string that is asserted.
@@ -32,29 +33,30 @@ type Format struct {
 
 	strict func(string) bool // nil for regex, whose check needs the budget
 	// loose is asked about what strict refuses. It is nil if there is nothing more to take.
-	loose func(string) bool
+	loose    func(string) bool
+	byteCost int
 }
 
 var all = []Format{
-	{"date", "2025-12-31", isDate, isLooseDate},
-	{"time", "14:30:00Z", isTime, isLooseTime},
-	{"date-time", "2025-12-31T14:30:00Z", isDateTime, isLooseDateTime},
-	{"duration", "P3DT4H", isDuration, isLooseDuration},
-	{"period", "", isPeriod, nil},
-	{"uuid", "123e4567-e89b-42d3-a456-426614174000", isUUID, isLooseUUID},
-	{"email", "name@example.com", isEmail, isLooseEmail},
-	{"hostname", "example.com", isHostname, nil},
-	{"ipv4", "192.0.2.1", isIPv4, nil},
-	{"ipv6", "2001:db8::1", isIPv6, isZonedIPv6},
-	{"uri", "https://example.com/page", isURI, isLooseURL},
-	{"uri-reference", "/page", isURIReference, isLooseReference},
-	{"iri", "", isIRI, isLooseURL},
-	{"iri-reference", "", isIRIReference, isLooseURL},
-	{"uri-template", "", isURITemplate, nil},
-	{"json-pointer", "/items/0", isJSONPointer, nil},
-	{"relative-json-pointer", "", isRelativeJSONPointer, nil},
-	{"semver", "", isSemver, nil},
-	{"regex", "^[a-z]+$", nil, nil},
+	{"date", "2025-12-31", isDate, isLooseDate, scanCost},
+	{"time", "14:30:00Z", isTime, isLooseTime, scanCost},
+	{"date-time", "2025-12-31T14:30:00Z", isDateTime, isLooseDateTime, scanCost},
+	{"duration", "P3DT4H", isDuration, isLooseDuration, scanCost},
+	{"period", "", isPeriod, nil, scanCost},
+	{"uuid", "123e4567-e89b-42d3-a456-426614174000", isUUID, isLooseUUID, scanCost},
+	{"email", "name@example.com", isEmail, isLooseEmail, scanCost},
+	{"hostname", "example.com", isHostname, nil, scanCost},
+	{"ipv4", "192.0.2.1", isIPv4, nil, scanCost},
+	{"ipv6", "2001:db8::1", isIPv6, isZonedIPv6, scanCost},
+	{"uri", "https://example.com/page", isURI, isLooseURL, scanCost},
+	{"uri-reference", "/page", isURIReference, isLooseReference, scanCost},
+	{"iri", "", isIRI, isLooseURL, splitCost},
+	{"iri-reference", "", isIRIReference, isLooseURL, splitCost},
+	{"uri-template", "", isURITemplate, nil, splitCost},
+	{"json-pointer", "/items/0", isJSONPointer, nil, splitCost},
+	{"relative-json-pointer", "", isRelativeJSONPointer, nil, splitCost},
+	{"semver", "", isSemver, nil, splitCost},
+	{"regex", "^[a-z]+$", nil, nil, 0},
 }
 
 // Named returns the format of a name, or nil if that name is not asserted.
@@ -75,13 +77,13 @@ func (f *Format) Accepts(text string, mode Mode, budget *limit.Budget) bool {
 	if f.strict == nil {
 		return pattern.IsValid(text, budget)
 	}
-	budget.Spend(checkCost + byteCost*len(text))
+	budget.Spend(checkCost + f.byteCost*len(text))
 	if f.strict(text) {
 		return true
 	}
 	if mode == Strict || f.loose == nil {
 		return false
 	}
-	budget.Spend(checkCost + looseByteCost*len(text))
+	budget.Spend(checkCost + splitCost*len(text))
 	return f.loose(text)
 }

@@ -202,7 +202,8 @@ func FuzzFormats(f *testing.F) {
 		if address.Is4() != isIPv4(text) || (address.Is6() && address.Zone() == "") != isIPv6(text) {
 			t.Errorf("%q: package netip reads %v", text, address)
 		}
-		if isURI(text) && !(isURIReference(text) && isIRI(text) && isIRIReference(text)) {
+		isEachWiderKind := isURIReference(text) && isIRI(text) && isIRIReference(text)
+		if isURI(text) && !isEachWiderKind {
 			t.Errorf("%q is a URI, but not each of the wider kinds", text)
 		}
 		if parsed, err := url.Parse(text); err == nil && isURI(text) && !parsed.IsAbs() {

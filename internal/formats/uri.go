@@ -10,11 +10,12 @@ import (
 const plainBytes = alphanumericBytes + "-._~" + "!$&'()*+,;="
 
 var (
-	schemeBytes = setOf(alphanumericBytes + "+-.")
-	hostBytes   = setOf(plainBytes)
-	userBytes   = setOf(plainBytes + ":")
-	pathBytes   = setOf(plainBytes + ":@/")
-	queryBytes  = setOf(plainBytes + ":@/?")
+	schemeBytes       = setOf(alphanumericBytes + "+-.")
+	hostBytes         = setOf(plainBytes)
+	userBytes         = setOf(plainBytes + ":")
+	firstSegmentBytes = setOf(plainBytes + "@")
+	pathBytes         = setOf(plainBytes + ":@/")
+	queryBytes        = setOf(plainBytes + ":@/?")
 )
 
 // A repertoire is what a part may hold beyond ASCII.
@@ -93,10 +94,8 @@ func (rep repertoire) isReference(text string) bool {
 		return rep.isAfterScheme(rest)
 	}
 	// A colon in the first segment would end a scheme.
-	if i := strings.IndexAny(text, ":/?#"); i >= 0 && text[i] == ':' {
-		return false
-	}
-	return rep.isAfterScheme(text)
+	hasColon := strings.HasPrefix(rep.skip(text, &firstSegmentBytes), ":")
+	return !hasColon && rep.isAfterScheme(text)
 }
 
 // isAfterScheme checks an authority, a path, a query and a fragment, each of which may be absent.

@@ -10,9 +10,9 @@ import (
 
 const (
 	// tryCost is the steps to try one node at one place.
-	tryCost = 25
+	tryCost = 30
 	// scanCost is the steps for a character of a simple repeat, a byte of a backreference, or a group to reset.
-	scanCost = 6
+	scanCost = 10
 	// maxDepth bounds the stack, of which each open node takes a few hundred bytes.
 	maxDepth = 200_000
 )
@@ -92,7 +92,10 @@ func (b *backtracker) match(n *node, at int, then continuation) bool {
 
 func (b *backtracker) character(c *class, at int) (after int, found bool) {
 	r, after := step(b.text, at, b.backward)
-	return after, after != at && c.runes.contains(r)
+	if r >= utf8.RuneSelf {
+		b.budget.Spend(searchCost)
+	}
+	return after, after != at && c.has(r)
 }
 
 func (b *backtracker) sequence(items []*node, at int, then continuation) bool {

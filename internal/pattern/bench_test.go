@@ -38,7 +38,7 @@ func BenchmarkMatches(b *testing.B) {
 			b.ReportMetric(float64(steps), "steps/op")
 		})
 		if re, err := regexp.Compile(w.source); err == nil {
-			b.Run(w.name+"/regexp", func(b *testing.B) {
+			b.Run("regexp-"+w.name, func(b *testing.B) {
 				for b.Loop() {
 					re.MatchString(w.text)
 				}

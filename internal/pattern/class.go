@@ -4,69 +4,98 @@ import "unicode/utf8"
 
 // A class is what one character of a pattern may be. The parser only lists its parts.
 type class struct {
-	// runes is set by resolve.
+	// These are set by resolve. ascii has a bit for each of those characters.
 	runes runeSet
+	ascii [utf8.RuneSelf / 64]uint64
 
 	spans                []span
 	named                []namedSet
 	negated, ignoresCase bool
 }
 
-// A namedSet is an escape such as \d, a POSIX class, or else a Unicode property.
+// A namedSet is an escape such as \d, a POSIX class or a Unicode property.
 type namedSet struct {
-	runes    runeSet
-	property *property
-	negated  bool
+	*property
+	negated bool
 }
 
 // resolve works out the runes. Case is folded before any negation, so (?i)[^k] refuses K.
 func (c *class) resolve() {
-	finish := func(runes runeSet, negated bool) runeSet {
-		if c.ignoresCase {
-			runes = runes.folded()
-		}
-		if negated {
-			return runes.complement()
-		}
-		return runes
+	runes := newRuneSet(c.spans)
+	if c.ignoresCase {
+		runes = runes.folded()
 	}
-	spans := finish(newRuneSet(c.spans), false)
-	for _, named := range c.named {
-		runes := named.runes
-		if named.property != nil {
-			runes = named.property.runes()
+	if len(runes) == 0 && len(c.named) == 1 { // shared, since a property is large
+		runes = c.named[0].resolve(c.ignoresCase)
+	} else {
+		for _, named := range c.named {
+			runes = append(runes, named.resolve(c.ignoresCase)...)
 		}
-		spans = append(spans, finish(runes, named.negated)...)
+		runes = newRuneSet(runes)
 	}
-	c.runes = newRuneSet(spans)
 	if c.negated {
-		c.runes = c.runes.complement()
+		runes = runes.complement()
 	}
-	c.spans, c.named = nil, nil
+	*c = classOf(runes)
 }
 
-// These classes are resolved, and shared by all patterns.
+func (n namedSet) resolve(ignoresCase bool) runeSet {
+	runes := n.runes
+	if ignoresCase {
+		runes = n.folded
+	}
+	if n.negated {
+		return runes().complement()
+	}
+	return runes()
+}
+
+// classOf returns a class that is resolved.
+func classOf(runes runeSet) class {
+	c := class{runes: runes}
+	for _, s := range runes {
+		for r := s.low; r <= min(s.high, utf8.RuneSelf-1); r++ {
+			c.ascii[r/64] |= 1 << (r % 64)
+		}
+	}
+	return c
+}
+
+// searchCost is the further steps for has to look for a character that is not ASCII.
+const searchCost = 16
+
+func (c *class) has(r rune) bool {
+	if u := uint32(r); u < utf8.RuneSelf {
+		return c.ascii[u/64]>>(u%64)&1 != 0
+	}
+	return c.runes.contains(r)
+}
+
+// These classes are shared by all patterns.
 var (
-	anyCharacter  = &class{runes: runeSet{}.complement()}
-	lineCharacter = &class{runes: between("\n\n\r\r\u2028\u2029").complement()}
+	anyCharacter  = new(classOf(runeSet{}.complement()))
+	lineCharacter = new(classOf(between("\n\n\r\r\u2028\u2029").complement()))
 	asciiLiterals = func() (classes [utf8.RuneSelf]class) {
 		for r := range rune(utf8.RuneSelf) {
-			classes[r].runes = runeSet{{r, r}}
+			classes[r] = classOf(runeSet{{r, r}})
 		}
 		return classes
 	}()
 )
 
 var (
-	digits         = between("09")
-	wordCharacters = between("09AZ__az")
+	digits         = spelled("09")
+	wordCharacters = spelled("09AZ__az")
 	// whiteSpace is ECMA-262's WhiteSpace and LineTerminator.
-	whiteSpace = between("\t\r  \u00A0\u00A0\u1680\u1680\u2000\u200A\u2028\u2029\u202F\u202F\u205F\u205F\u3000\u3000\uFEFF\uFEFF")
+	whiteSpace = spelled("\t\r  \u00A0\u00A0\u1680\u1680\u2000\u200A\u2028\u2029\u202F\u202F\u205F\u205F\u3000\u3000\uFEFF\uFEFF")
 )
 
-var posixClasses = map[string]runeSet{
-	"alnum": between("09AZaz"), "alpha": between("AZaz"), "ascii": between("\x00\x7F"), "blank": between("\t\t  "),
-	"cntrl": between("\x00\x1F\x7F\x7F"), "digit": digits, "graph": between("!~"), "lower": between("az"),
-	"print": between(" ~"), "punct": between("!/:@[`{~"), "space": between("\t\r  "), "upper": between("AZ"),
-	"word": wordCharacters, "xdigit": between("09AFaf"),
+var posixClasses = map[string]*property{
+	"alnum": spelled("09AZaz"), "alpha": spelled("AZaz"), "ascii": spelled("\x00\x7F"), "blank": spelled("\t\t  "),
+	"cntrl": spelled("\x00\x1F\x7F\x7F"), "digit": digits, "graph": spelled("!~"), "lower": spelled("az"),
+	"print": spelled(" ~"), "punct": spelled("!/:@[`{~"), "space": spelled("\t\r  "), "upper": spelled("AZ"),
+	"word": wordCharacters, "xdigit": spelled("09AFaf"),
 }
+
+// spelled returns the property of the spans that [between] reads.
+func spelled(pairs string) *property { return newProperty(func() runeSet { return between(pairs) }) }

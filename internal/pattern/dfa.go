@@ -9,8 +9,8 @@ import (
 const (
 	// skimCost is the steps for an ASCII byte that leads straight to another row.
 	skimCost = 2
-	// turnCost is the steps for any other character and for the edge, and forkCost for each question on the way.
-	turnCost, forkCost = 12, 6
+	// decodeCost is the steps for any other character, edgeCost for the edge, and forkCost for each question on the way.
+	decodeCost, edgeCost, forkCost = 15, 10, 6
 	// skimBytes is how much is read between two looks at the budget.
 	skimBytes = 1 << 18
 )
@@ -20,6 +20,8 @@ const (
 type table struct {
 	cells []cell
 	forks []fork
+	// hasPairs is set if each row also has a cell for each two columns.
+	hasPairs bool
 	alphabet
 }
 
@@ -48,19 +50,27 @@ func (a *automaton) matches(text string, from int, budget *limit.Budget) bool {
 	}
 	row, at := cell(0), from
 	for {
-		skimmed := 0
-		if !a.backward {
-			row, skimmed = a.skim(row, text[at:min(at+skimBytes, len(text))])
-			at += skimmed
+		column, after, cost := uint32(edgeColumn), at, edgeCost
+		if a.backward {
+			if at > 0 {
+				r, width := utf8.DecodeLastRuneInString(text[:at])
+				column, after, cost = a.column(r), at-width, decodeCost
+			}
+		} else {
+			skimmed := 0
+			if at < len(text) && text[at] < utf8.RuneSelf {
+				row, skimmed = a.skim(row, text[at:min(at+skimBytes, len(text))])
+				at += skimmed
+			}
+			if at < len(text) {
+				r, width := utf8.DecodeRuneInString(text[at:])
+				column, after, cost = a.column(r), at+width, decodeCost
+			}
+			cost += skimCost * skimmed
 		}
-		budget.Spend(turnCost + skimCost*skimmed)
+		budget.Spend(cost)
 
-		column := int32(edgeColumn)
-		r, after := step(text, at, a.backward)
-		if after != at {
-			column = a.column(r)
-		}
-		next := a.cells[int32(row)+column]
+		next := a.cells[uint32(row)+column]
 		if next <= firstFork {
 			next = a.decide(next, text, at, budget)
 		}
@@ -76,22 +86,32 @@ func (a *automaton) matches(text string, from int, budget *limit.Budget) bool {
 	}
 }
 
-// skim follows ASCII bytes for as long as they lead from row to row.
+// skim follows ASCII bytes for as long as they lead from row to row. Each lookup
+// waits for the one before it, so it takes two bytes at a time where it can.
 func (t *table) skim(row cell, text string) (last cell, length int) {
-	cells := t.cells
-	for i := range len(text) {
-		c := text[i]
-		if c >= utf8.RuneSelf {
-			return row, i
+	cells, columns := t.cells, &t.ofByte
+	i := 0
+	if t.hasPairs {
+		for width := uint(t.width); i < len(text)-1; i += 2 {
+			next := cells[uint(uint32(row))+pairColumn(width, uint(columns[text[i]]), uint(columns[text[i+1]]))]
+			if next < 0 {
+				break
+			}
+			row = next
 		}
-		next := cells[int32(row)+t.ascii[c]]
+	}
+	for ; i < len(text); i++ {
+		next := cells[uint32(row)+uint32(columns[text[i]])]
 		if next < 0 {
-			return row, i
+			break
 		}
 		row = next
 	}
-	return row, len(text)
+	return row, i
 }
+
+// pairColumn is the place in a row of the cell for two characters. Those cells come after the ones for one.
+func pairColumn(width, first, second uint) uint { return width*(first+1) + second }
 
 // decide follows forks to a cell that is none.
 func (t *table) decide(c cell, text string, at int, budget *limit.Budget) cell {

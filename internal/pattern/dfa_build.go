@@ -8,9 +8,11 @@ import (
 const (
 	// workPerCell bounds the time to build tables by their room. A unit of work is a visit to an instruction.
 	workPerCell = 32
-	// lookupWork is the work to find a state by its threads, and stateWork to add one.
+	// lookupWork is the work to find something in a map, and stateWork to add or expand a state.
 	lookupWork, stateWork = 4, 32
 	cellsPerFork          = 4
+	// maxPairCells keeps a table with pairs small enough for the processor's cache.
+	maxPairCells = 1 << 15
 )
 
 // An allowance is what the tables of one pattern may still take.
@@ -43,7 +45,7 @@ func buildTable(a *automaton, runsFromStart bool, room *allowance) table {
 	if b.columnsOf == nil {
 		return table{}
 	}
-	room.cells -= 2*len(b.starts) + b.width
+	room.cells -= b.overhead() + b.width
 	b.arrivals = make([][]int32, b.width)
 	b.states = [][]int32{{a.start}}
 
@@ -55,7 +57,7 @@ func buildTable(a *automaton, runsFromStart bool, room *allowance) table {
 	if runsFromStart {
 		b.answers[behind] = true
 	}
-	for i := 0; i < len(b.states); i++ {
+	for i := 0; i < len(b.states); i++ { //nolint:intrange // each row can add states
 		b.answers[ahead] = false
 		row := b.row(b.states[i], false)
 		b.answers[ahead] = true
@@ -66,6 +68,40 @@ func buildTable(a *automaton, runsFromStart bool, room *allowance) table {
 	}
 	b.cells = slices.Clone(b.cells)
 	return b.table
+}
+
+// addPairs widens the rows with a cell for each two columns, if there is room.
+func (t *table) addPairs(room *allowance) {
+	extra := len(t.cells) * t.width
+	if extra == 0 || extra > min(room.cells, maxPairCells) {
+		return
+	}
+	room.cells -= extra
+	moved := func(c cell) cell {
+		if c < 0 {
+			return c
+		}
+		return c * cell(1+t.width)
+	}
+	wide := make([]cell, 0, len(t.cells)+extra)
+	for row := range slices.Chunk(t.cells, t.width) {
+		for _, next := range row {
+			wide = append(wide, moved(next))
+		}
+		for _, between := range row {
+			for column := range cell(t.width) {
+				if between < 0 {
+					wide = append(wide, uncharted)
+				} else {
+					wide = append(wide, moved(t.cells[between+column]))
+				}
+			}
+		}
+	}
+	for i, f := range t.forks {
+		t.forks[i] = fork{f.question, moved(f.yes), moved(f.no)}
+	}
+	t.cells, t.hasPairs = wide, true
 }
 
 // row returns the cells of a state, or only that of the edge. Where it meets a question
@@ -81,6 +117,7 @@ func (b *builder) row(threads []int32, atEdge bool) []cell {
 	var open *question
 	b.pending = append(b.pending, threads...)
 	isAccepted, visits := b.walk(func(q *question) bool {
+		b.room.work -= lookupWork
 		yes, known := b.answers[q]
 		if !known && open == nil {
 			open = q

@@ -55,7 +55,10 @@ func compareEngines(t *testing.T, p *Pattern, texts ...string) {
 	if p.automaton == nil {
 		return
 	}
-	automata := []*automaton{p.automaton, newSearch(p.syntax.root, newAllowance(20)), newSearch(p.syntax.root, newAllowance(0))}
+	automata := []*automaton{p.automaton}
+	for _, cells := range []int{0, 20, 100} {
+		automata = append(automata, newSearch(p.syntax.root, newAllowance(cells)))
+	}
 	for _, text := range texts {
 		var err error
 		func() {
@@ -141,6 +144,15 @@ func TestEveryScriptHasItsCode(t *testing.T) {
 	for name := range unicode.Scripts {
 		if !coded[properties().scripts[name]] {
 			t.Errorf("%s has no code", name)
+		}
+	}
+}
+
+func TestTablesPlaceEveryCharacter(t *testing.T) {
+	p, budget := compile(t, `^[\p{Lu}\p{Nd}]$`), newBudget(t, 0)
+	for r := range rune(2 * indexedRunes) {
+		if p.Matches(string(r), budget) != unicode.In(r, unicode.Lu, unicode.Nd) {
+			t.Errorf("%U is in the wrong column", r)
 		}
 	}
 }

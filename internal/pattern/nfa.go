@@ -52,10 +52,14 @@ var anchorQuestions = func() (questions [anchorCount]question) {
 	return questions
 }()
 
+// lookCost is the steps to turn to the automaton of a lookaround.
+const lookCost = 10
+
 func (q *question) answer(text string, at int, budget *limit.Budget) bool {
 	if q.look == nil {
 		return q.anchor.holds(text, at)
 	}
+	budget.Spend(lookCost)
 	return q.look.matches(text, at, budget) != q.negated
 }
 
@@ -67,6 +71,8 @@ func newSearch(root *node, room *allowance) *automaton {
 	}
 	a := assemble(root, false, room)
 	a.table = buildTable(a, true, room)
+	a.mergeLookaheads(room)
+	a.addPairs(room) // last, so that it takes no room that a state needs
 	return a
 }
 

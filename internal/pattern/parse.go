@@ -34,7 +34,7 @@ type parser struct {
 	names      map[string]int // -1 for a name that several groups have
 	references []reference
 
-	sawLeadingBracket, sawBareBracket, sawPaddedCount bool
+	sawLeadingBracket, sawBareBracket, sawPaddedCount, sawQuote bool
 }
 
 // parse reads a pattern as JavaScript does. It turns to RE2's reading only if that makes no sense, as for []a].
@@ -58,6 +58,9 @@ func parse(source string) (*syntax, error) {
 	}
 	parsed := p.syntax // a copy, which lets the parser go
 	parsed.isAnchored = parsed.root.isAnchored()
+	if p.sawQuote { // no rewriting makes it JavaScript, so it is exported as it is
+		parsed.needlessEscapes = nil
+	}
 	return &parsed, nil
 }
 
@@ -257,6 +260,7 @@ func (p *parser) appendAtom(items []*node) []*node {
 	switch {
 	case p.take(`\Q`):
 		p.notPortable()
+		p.sawQuote = true
 		quoted, _ := p.takeUntil(`\E`)
 		for _, r := range quoted {
 			if p.err == nil {

@@ -25,7 +25,7 @@ func (p *parser) bracketed(start int) *node {
 	if !p.take("]") {
 		p.fail("missing closing ]", start)
 	}
-	p.weigh(len(c.spans)/spansPerWeight + len(c.named)/2)
+	p.weigh(len(c.spans) / spansPerWeight)
 	return p.character(c)
 }
 
@@ -88,17 +88,17 @@ func (p *parser) posixClass(c *class) (found bool) {
 	}
 	start := p.pos
 	name, negated := strings.CutPrefix(p.rest()[len("[:"):length-len(":]")], "^")
-	runes := posixClasses[name]
+	known := posixClasses[name]
 	// JavaScript reads [[:a:] as four characters, but [[:a:]] can only be a mistake.
-	if runes == nil && !strings.HasPrefix(p.rest()[length:], "]") {
+	if known == nil && !strings.HasPrefix(p.rest()[length:], "]") {
 		return false
 	}
 	p.pos += length
-	if runes == nil {
+	if known == nil {
 		p.fail("unknown POSIX class", start)
 	}
 	p.notPortable()
-	c.named = append(c.named, namedSet{runes: runes, negated: negated})
+	c.named = append(c.named, namedSet{known, negated})
 	return true
 }
 

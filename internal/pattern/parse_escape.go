@@ -46,11 +46,11 @@ func (p *parser) namedEscape(start int) (named namedSet, found bool) {
 	letter := p.peek()
 	switch letter {
 	case 'd', 'D':
-		named.runes = digits
+		named.property = digits
 	case 'w', 'W':
-		named.runes = wordCharacters
+		named.property = wordCharacters
 	case 's', 'S':
-		named.runes = whiteSpace
+		named.property = whiteSpace
 	case 'p', 'P':
 		p.pos++
 		return p.property(letter == 'P', start), true
@@ -58,6 +58,7 @@ func (p *parser) namedEscape(start int) (named namedSet, found bool) {
 		return named, false
 	}
 	p.pos++
+	p.weigh(1)
 	named.negated = letter < 'a'
 	return named, true
 }

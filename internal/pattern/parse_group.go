@@ -6,7 +6,7 @@ import (
 )
 
 // lookWeight is the size of the automaton of its own that a lookaround has.
-const lookWeight = 8
+const lookWeight = 64
 
 // parenthesis reads a group of any kind. It returns nil for one that only sets flags, such as (?i).
 func (p *parser) parenthesis() *node {

@@ -1,9 +1,10 @@
 // Package pattern compiles and matches the regular expressions of JSON Schema:
 // ECMA-262 with the u flag, and also RE2's syntax where that has no other meaning.
 //
-// A pattern runs on a table of states that is built at its first use (dfa.go). Text that
-// leads beyond the table is matched by following all threads at once (simulate.go). Only
-// backreferences and very long repeats need backtracking (backtrack.go). All three count
+// A pattern runs on a table of states that is built at its first use (dfa.go). A lookaround
+// has a table of its own, unless it can be merged into that one (dfa_merge.go). Text that
+// leads beyond a table is matched by following all threads at once (simulate.go). Only
+// backreferences and very long repeats need backtracking (backtrack.go). All of them count
 // their work in steps of about a nanosecond, and the count never depends on earlier matches.
 package pattern
 
@@ -29,7 +30,7 @@ const (
 	bytesPerSize, bytesPerCell = 200, 4
 
 	// parseCost is the steps that parsing takes for each byte of a pattern.
-	parseCost = 100
+	parseCost = 150
 )
 
 // ErrTooLarge is the error for patterns past those bounds.

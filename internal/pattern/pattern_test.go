@@ -178,7 +178,7 @@ func TestTraits(t *testing.T) {
 	for source, want := range map[string]Traits{
 		`a\-[\-\_]\:\\_`:    {Text: `a-[\-_]\x3A\\_`, Portable: true},
 		`[^]\-`:             {Text: `[^]-`, Portable: true},
-		`\Q\-\E`:            {Text: `\Q\-\E`},
+		`\-\Q\-\E`:          {Text: `\-\Q\-\E`},
 		`(?<!a)b{2,7}c{9,}`: {Text: `(?<!a)b{2,7}c{9,}`, Portable: true, Lookaround: true, LargestRepeat: 9},
 		`(a)\1\b\p{L}`:      {Text: `(a)\1\b\p{L}`, Portable: true, Backreference: true, WordBoundary: true, UnicodeClass: true},
 		`[\b]\\p\(?=`:       {Text: `[\b]\\p\(?=`, Portable: true},
@@ -239,6 +239,7 @@ func TestOrdinaryTextIsCheap(t *testing.T) {
 		{source: `\bend\b`, yes: texts{words + "end"}},
 		{source: `\S{1,64}@\S{1,255}`, yes: texts{words + "a@b"}},
 		{source: `^((?!draft).)*$`, yes: texts{words}},
+		{source: `(?=.*\d)[a-z]`, yes: texts{strings.Repeat(words, 50) + "\nthe end 1"}},
 		{source: `^(['"]).*\1$`, yes: texts{"'" + words + "'"}},
 		{source: `^[\p{L}\p{P} ]+$`, yes: texts{words}},
 	}, generated...) {
@@ -256,7 +257,7 @@ func TestCostlyMatchesAreErrors(t *testing.T) {
 	for source, text := range map[string]string{
 		`^(a+)+\1b`:         strings.Repeat("a", 60),
 		`[a-z]{9000}x`:      strings.Repeat("a", 1e5),
-		`(?=.*b)a`:          strings.Repeat("a", 1e5),
+		`(?<=b.*)a`:         strings.Repeat("a", 1e5),
 		`^(a)(?:\1|b)*$`:    strings.Repeat("a", maxDepth),
 		`(?:){2000000000}b`: "b",
 	} {

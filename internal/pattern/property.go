@@ -7,10 +7,12 @@ import (
 	"unicode"
 )
 
-// A property is a set that \p can name.
-type property struct {
-	// runes is worked out at the first call.
-	runes func() runeSet
+// A property is a set that has a name. It is worked out once, when it is first needed.
+type property struct{ runes, folded func() runeSet }
+
+func newProperty(compute func() runeSet) *property {
+	runes := sync.OnceValue(compute)
+	return &property{runes, sync.OnceValue(func() runeSet { return runes().folded() })}
 }
 
 // A propertyIndex holds the properties by their names in ECMA-262, and by RE2's.
@@ -52,20 +54,20 @@ var properties = sync.OnceValue(func() propertyIndex {
 	}
 	// A category comes last, and so wins a loose name that it shares.
 	for names, runes := range binaryProperties() {
-		p := &property{sync.OnceValue(runes)}
+		p := newProperty(runes)
 		for name := range strings.FieldsSeq(names) {
 			add(index.binary, name, p)
 		}
 	}
 	for name, table := range unicode.Scripts {
-		add(index.scripts, name, &property{sync.OnceValue(union(table))})
+		add(index.scripts, name, newProperty(union(table)))
 	}
 	for pair := range strings.FieldsSeq(scriptCodes) {
 		code, name, _ := strings.Cut(pair, "=")
 		index.scripts[code] = index.scripts[name]
 	}
 	for name, table := range unicode.Categories {
-		add(index.categories, name, &property{sync.OnceValue(union(table))})
+		add(index.categories, name, newProperty(union(table)))
 	}
 	for alias, name := range unicode.CategoryAliases {
 		add(index.categories, alias, index.categories[name])

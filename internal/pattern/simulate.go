@@ -10,7 +10,7 @@ const (
 	// simulateCost is the steps to set out, and placeCost those for each character, apart from its visits.
 	simulateCost, placeCost = 40, 15
 	// visitCost is the steps for one instruction at one place.
-	visitCost = 8
+	visitCost = 11
 )
 
 // simulate matches without a table, in time that is linear in the text and in the pattern.
@@ -34,8 +34,11 @@ func (a *automaton) simulate(text string, at int, budget *limit.Budget) bool {
 			return false
 		}
 		at = after
+		if r >= utf8.RuneSelf {
+			budget.Spend(searchCost * len(w.waiting))
+		}
 		for _, thread := range w.waiting {
-			if in := &a.instructions[thread]; in.class.runes.contains(r) {
+			if in := &a.instructions[thread]; in.class.has(r) {
 				w.pending = append(w.pending, in.next)
 			}
 		}
