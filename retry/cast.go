@@ -134,7 +134,7 @@ func (l *loop) run(ctx context.Context, model Model, v *validator.Validator, pro
 		if err != nil {
 			return attempts, err
 		}
-		outcome, err := l.judge(reply, v)
+		outcome, err := l.judge(ctx, reply, v)
 		if attempts = append(attempts, Attempt{reply, outcome}); err != nil {
 			return attempts, err
 		}
@@ -146,8 +146,8 @@ func (l *loop) run(ctx context.Context, model Model, v *validator.Validator, pro
 	return attempts, nil
 }
 
-func (l *loop) judge(reply Reply, v *validator.Validator) (Outcome, error) {
-	outcome, err := Check(reply.Text, v, append([]extract.Option{extract.FinishReason(reply.FinishReason)}, l.cast...)...)
+func (l *loop) judge(ctx context.Context, reply Reply, v *validator.Validator) (Outcome, error) {
+	outcome, err := Check(reply.Text, v, append([]extract.Option{extract.FinishReason(reply.FinishReason), extract.WithContext(ctx)}, l.cast...)...)
 	if err != nil || !outcome.Valid {
 		return outcome, err
 	}

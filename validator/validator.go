@@ -110,7 +110,8 @@ func (v *Validator) Schema(d compiler.Dialect) (json.RawMessage, []compiler.Note
 	if v.shape != nil {
 		return v.shape.Schema(d)
 	}
-	if d == "" || d == compiler.Draft2020 && v.isPlain {
+	isAsWritten := d == "" || d == compiler.Draft2020 && v.isPlain
+	if isAsWritten {
 		return json.RawMessage(v.spec), export.PatternNotes[compiler.Note](v.program.Model), nil
 	}
 	document, notes, err := export.Write[compiler.Note](v.program.Model, string(d))

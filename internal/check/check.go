@@ -87,7 +87,7 @@ var checkers = sync.Pool{New: func() any { return new(checker) }}
 func (p *Program) Check(ctx context.Context, text string) (report Report, err error) {
 	defer limit.Catch(&err)
 	c := checkers.Get().(*checker)
-	c.Program, c.budget = p, limit.Shared(ctx)
+	c.Program, c.budget = p, limit.Shared(ctx, len(text))
 	if c.budget == nil {
 		c.ownBudget = limit.NewBudget(ctx, len(text))
 		c.budget = &c.ownBudget

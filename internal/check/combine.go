@@ -174,10 +174,10 @@ func (c *checker) candidates(u *schema.Union, s *subject) []*schema.Node {
 		return u.For(s.kind)
 	}
 	tag := c.findMember(s, u.Tag)
-	if tag == nil {
+	if tag < 0 {
 		return u.Tagged(0, "")
 	}
-	return c.taggedAt(u, tag.value)
+	return c.taggedAt(u, c.memberOf(s, tag).value)
 }
 
 // taggedAt returns the branches that the tag at i picks.

@@ -79,8 +79,8 @@ func (c *checker) equals(v *jsontree.Value, i, depth int) bool {
 		return false
 	case s.kind == jsontree.Object:
 		return s.count == len(v.Kids) && !slices.ContainsFunc(v.Kids, func(kid *jsontree.Value) bool {
-			m := c.findMember(&s, kid.Key)
-			return m == nil || !c.equals(kid, m.value, depth+1)
+			position := c.findMember(&s, kid.Key)
+			return position < 0 || !c.equals(kid, c.memberOf(&s, position).value, depth+1)
 		})
 	case s.kind == jsontree.Array:
 		count := 0

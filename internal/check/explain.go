@@ -216,11 +216,15 @@ func (c *checker) explainMatches(u *schema.Union, s *suspect) (matched bool) {
 }
 
 func (c *checker) explainTag(u *schema.Union, s *suspect) {
-	var tag *jsontree.Value
-	if m := c.findMember(&s.subject, u.Tag); m != nil {
-		tag = c.beginning(c.text[m.value:c.skip(m.value, s.depth+1)], shownDepth)
+	position := c.findMember(&s.subject, u.Tag)
+	if position < 0 {
+		c.addAbsent(s, u.Tag, judge.WrongTag(u, nil))
+		return
 	}
-	c.addAt(s, u.Tag, judge.WrongTag(u, tag))
+	start := c.memberOf(&s.subject, position).value
+	tag := c.beginning(c.text[start:c.skip(start, s.depth+1)], shownDepth)
+	step, rank, _ := c.locate(s, position)
+	c.addBelow(step, rank, judge.WrongTag(u, tag))
 }
 
 // nearest returns the first message of the branch with the fewest faults.

@@ -110,8 +110,8 @@ func (c *checker) explainName(names *rule, s *suspect, position int) {
 // explainMissing adds the faults of the required fields that are absent, of which there are count.
 func (c *checker) explainMissing(r *rule, s *suspect, count int) {
 	for at := 0; count > 0 && at < len(r.fields); at++ {
-		if f := &r.fields[at]; f.isRequired && c.findMember(&s.subject, f.name) == nil {
-			c.addAt(s, f.name, judge.Missing())
+		if f := &r.fields[at]; f.isRequired && c.findMember(&s.subject, f.name) < 0 {
+			c.addAbsent(s, f.name, judge.Missing())
 			count--
 		}
 	}
@@ -119,12 +119,12 @@ func (c *checker) explainMissing(r *rule, s *suspect, count int) {
 
 func (c *checker) explainDependents(r *rule, s *suspect) {
 	for _, dependent := range r.node.Dependents {
-		if c.findMember(&s.subject, dependent.Key) == nil {
+		if c.findMember(&s.subject, dependent.Key) < 0 {
 			continue
 		}
 		for _, key := range dependent.Required {
-			if c.findMember(&s.subject, key) == nil && !c.counts(1) {
-				c.addAt(s, key, judge.MissingBeside(dependent.Key))
+			if c.findMember(&s.subject, key) < 0 && !c.counts(1) {
+				c.addAbsent(s, key, judge.MissingBeside(dependent.Key))
 			}
 		}
 		if dependent.Node != nil {
@@ -133,8 +133,8 @@ func (c *checker) explainDependents(r *rule, s *suspect) {
 	}
 }
 
-// addAt adds the fault of a member by its key, which need not be present.
-func (c *checker) addAt(s *suspect, key string, fault judge.Fault) {
+// addAbsent adds the fault of a member that is absent.
+func (c *checker) addAbsent(s *suspect, key string, fault judge.Fault) {
 	rank, _ := c.rank(s, key, -1)
 	c.addBelow(jsontree.KeyStep(key), rank, fault)
 }

@@ -170,11 +170,11 @@ func (c *checker) indexedObject(r *rule, s *subject) bool {
 // dependents checks what the keys of an object bring with them.
 func (c *checker) dependents(r *rule, s *subject) bool {
 	for _, dependent := range r.node.Dependents {
-		if c.findMember(s, dependent.Key) == nil {
+		if c.findMember(s, dependent.Key) < 0 {
 			continue
 		}
 		for _, key := range dependent.Required {
-			if c.findMember(s, key) == nil {
+			if c.findMember(s, key) < 0 {
 				return false
 			}
 		}

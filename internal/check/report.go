@@ -117,7 +117,8 @@ func (c *checker) ownedPath() jsontree.Path {
 
 // prune puts the faults in order, without those that several schemas found, and counts those past MaxListed.
 func (l *list) prune() {
-	slices.SortFunc(l.found, compareFaults)
+	// Of two that say the same, the one with a hint stays.
+	slices.SortFunc(l.found, func(a, b placedFault) int { return cmp.Or(compareFaults(a, b), cmp.Compare(b.Hint, a.Hint)) })
 	l.found = slices.CompactFunc(l.found, func(a, b placedFault) bool { return compareFaults(a, b) == 0 })
 	if extra := len(l.found) - MaxListed; extra > 0 {
 		l.dropped += extra

@@ -94,18 +94,18 @@ func (c *checker) isWellFormed(s *subject) bool {
 
 func (c *checker) memberOf(s *subject, position int) *member { return &c.members[s.first+position] }
 
-// findMember returns the subject's member with that key, or nil.
-func (c *checker) findMember(s *subject, key string) *member {
+// findMember returns the position of the subject's member with that key, or -1.
+func (c *checker) findMember(s *subject, key string) int {
 	hash := jsontree.HashKey(key)
 	c.budget.Spend(elementCost)
 	if s.keys&filterOf(hash) == 0 {
-		return nil
+		return -1
 	}
 	c.budget.Spend(2 * s.count)
 	for position := range s.count {
 		if m := c.memberOf(s, position); m.hash == hash && m.key == key {
-			return m
+			return position
 		}
 	}
-	return nil
+	return -1
 }

@@ -71,6 +71,9 @@ func (e *emitter) descend(n *schema.Node) (ascend func()) {
 }
 
 func (e *emitter) noteUnmerged(d *draft, n *schema.Node) {
+	if n.Overlaps {
+		e.noteOverlap(n)
+	}
 	for _, rules := range n.Unmerged {
 		e.noteRules(d, n, rules)
 	}

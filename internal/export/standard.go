@@ -95,7 +95,7 @@ func (e *emitter) noteRules(d *draft, n, rules *schema.Node) {
 }
 
 func (e *emitter) subschema(n *schema.Node, key string) *jsontree.Value {
-	if n.Never {
+	if n.OwnKinds() == 0 {
 		return jsontree.NewLiteral("false")
 	}
 	return e.finish(e.keywords(n), n, key)
@@ -125,7 +125,7 @@ func (e *emitter) keywords(n *schema.Node) *draft {
 		defer e.descend(n)()
 	}
 	d := newDraft()
-	if n.Never {
+	if n.OwnKinds() == 0 { // such as an empty enum, which draft-07 refuses
 		return d.set("not", jsontree.NewObject())
 	}
 	e.valueKeywords(d, n)
@@ -321,7 +321,7 @@ func (e *emitter) inPlaceKeywords(d *draft, n *schema.Node) {
 		e.noteRules(d, n, &schema.Node{OneOf: n.OneOf})
 	default:
 		d.set("anyOf", e.subschemas(n.OneOf.Written))
-		e.noteOverlap(n, n.OneOf)
+		e.noteOverlap(n)
 	}
 	if isLoosened(n.Not) {
 		e.noteRules(d, n, &schema.Node{Not: n.Not})
@@ -337,10 +337,8 @@ func (e *emitter) inPlaceKeywords(d *draft, n *schema.Node) {
 	e.setSubschema(d, "else", n.Else)
 }
 
-func (e *emitter) noteOverlap(n *schema.Node, oneOf *schema.Union) {
-	if oneOf.Counts {
-		e.note(n, "%s cannot enforce that no more than one of the alternatives matches", e.rules.Name)
-	}
+func (e *emitter) noteOverlap(n *schema.Node) {
+	e.note(n, "%s cannot enforce that no more than one of the alternatives matches", e.rules.Name)
 }
 
 // anyOf writes a choice of bare types as a list of types.

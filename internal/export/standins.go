@@ -3,12 +3,11 @@ package export
 import (
 	"cmp"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // A strict dialect has three stand-ins: a key around a root, a string that holds
-// JSON, and null for an absent field. The rules here say where each is used, both
+// JSON, and null for an absent field ([Rules.NullForAbsent]). The rules here say where each is used, both
 // to the export and to the cast that undoes it. They take the nodes of a simple model.
 
 // RootKey is the field under which a strict dialect carries a root that is not an object with fields.
@@ -21,13 +20,6 @@ func (r *Rules) WrapsRoot(root *schema.Node) bool {
 
 // InString reports whether a value of n travels as a string holding JSON.
 func (r *Rules) InString(n *schema.Node) bool { return r.Strict && isFreeForm(n) }
-
-// NullIsAbsent reports whether null in a field only stands for its absence.
-func (r *Rules) NullIsAbsent(f schema.Field) bool {
-	// A field without a set is one that only a condition names.
-	mayBeNull := f.Node.From != nil && f.Node.Kinds&jsontree.Null != 0
-	return r.NullForAbsent && !f.Required && !mayBeNull
-}
 
 // isFreeForm reports whether n allows keys, items or types that it does not describe one by one.
 func isFreeForm(n *schema.Node) bool {

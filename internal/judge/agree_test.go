@@ -2,6 +2,7 @@ package judge_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/fixture"
+	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/judge"
 	"github.com/agentcast/agentcast/internal/limit"
@@ -75,7 +77,7 @@ func (p pair) agree(t *testing.T, text string) (valid bool) {
 		agrees = (got.Total == 0) == (want.Total == 0) && isExplained
 	}
 	if !agrees {
-		t.Fatalf("schema %.2000s\nvalue %.2000s\n got %.3000v\nwant %.3000v", p.spec, text, got, want)
+		t.Fatalf("schema %.2000s\nvalue %.2000s\n got %d: %v\nwant %d: %v", p.spec, text, got.Total, got.Issues, want.Total, want.Issues)
 	}
 	return got.Total == 0
 }
@@ -134,4 +136,70 @@ func TestSuite(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCheckAgreesOnGeneratedSchemas(t *testing.T) {
+	verdicts := map[bool]int{}
+	for seed := range uint64(*seeds) {
+		g := fixture.NewGenerator(seed)
+		p := mustPair(t, g.Schema())
+		for range 15 {
+			value := g.AnyValue(3)
+			verdicts[p.agree(t, value.String())]++
+			// A mutant may repeat a key.
+			p.agree(t, g.Restyle(g.Mutate(value).String()))
+		}
+	}
+	if verdicts[true] < *seeds || verdicts[false] < *seeds {
+		t.Errorf("the values are one-sided: %v", verdicts)
+	}
+}
+
+var seeds = flag.Int("seeds", 1500, "how many schemas to generate")
+
+func agreeOnSamples(t *testing.T, samples []fixture.Sample) {
+	for seed, sample := range samples {
+		p, g := mustPair(t, string(sample.Schema)), fixture.NewGenerator(uint64(seed))
+		p.spec = sample.Name
+		for i := range 40 {
+			value, _ := jsontree.Parse(sample.Values[i%len(sample.Values)])
+			p.agree(t, value.String())
+			if report, err := p.program.WithFormats(formats.Loose).Check(t.Context(), value.String()); err != nil || report.Total > 0 {
+				t.Fatalf("%s refuses its own value %.200s: %v %v", sample.Name, value, report.Issues, err)
+			}
+			p.agree(t, g.Mutate(value).String())
+			p.agree(t, g.MutateOne(value).String())
+		}
+	}
+}
+
+func TestCheckAgreesOnPydanticAndZod(t *testing.T) { agreeOnSamples(t, fixture.Generated(t)) }
+
+func TestCheckAgreesOnSchemaStore(t *testing.T) { agreeOnSamples(t, fixture.SchemaStore(t)) }
+
+// A costly part first makes the check remember verdicts, which must change none.
+func TestCheckAgreesWhileItRemembers(t *testing.T) {
+	costly := `{"allOf":[` + strings.Repeat(`{"items":{"minimum":0}},`, 99) + `true]}`
+	for seed := range uint64(*seeds / 3) {
+		g := fixture.NewGenerator(seed)
+		inner := strings.Replace(g.Schema(), `{`, `{"$id":"inner",`, 1)
+		p := mustPair(t, `{"prefixItems":[`+costly+`],"items":`+inner+`}`)
+		values := jsontree.NewArray()
+		for range 6 {
+			values.Kids = append(values.Kids, g.Mutate(g.AnyValue(4)))
+		}
+		p.agree(t, "[["+strings.Repeat("1,", 40)+"1],"+values.String()[1:])
+	}
+}
+
+func FuzzCheck(f *testing.F) {
+	for seed := range uint64(60) {
+		g := fixture.NewGenerator(seed)
+		f.Add(g.Schema(), g.Mutate(g.AnyValue(3)).String())
+	}
+	f.Fuzz(func(t *testing.T, schema, text string) {
+		if p, err := ofSchema(schema); err == nil {
+			p.agree(t, text)
+		}
+	})
 }

@@ -59,6 +59,18 @@ func (f *Files) Document(name string) (*Document, error) {
 	return f.byName[name]()
 }
 
+// unnamed is the name of a schema that is not one of the files.
+const unnamed = "schema.json"
+
+// freeName returns a name for such a schema that hides none of the files.
+func (f *Files) freeName() string {
+	name := unnamed
+	for f != nil && f.byName[name] != nil {
+		name = "-" + name
+	}
+	return name
+}
+
 func fileURL(name string) *url.URL {
 	base, _ := url.Parse(baseURL) // it is a constant
 	base.Path += name
@@ -124,7 +136,7 @@ func (r *reader) findFile(address string) (string, error) {
 	case 1:
 		return names[0], nil
 	default:
-		limit.Abort(fmt.Errorf("both %s and %s have the id %.200q; change one", names[0], names[1], internalNames.Replace(address)))
+		limit.Abort(fmt.Errorf("both %s and %s have the id %.200q; change one", names[0], names[1], r.shorten(address)))
 	}
 	if name := pathFrom(baseURL, "", address); r.files.byName[name] != nil {
 		return name, nil

@@ -7,6 +7,7 @@
 package judge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -20,11 +21,10 @@ import (
 )
 
 // A schema needs an absolute name, and one that leads nowhere. The files of references lie in the
-// folder baseURL, which has a name so that "../a.json" leaves it. No file has the name of schemaURL.
+// folder baseURL, which has a name so that "../a.json" leaves it.
 const (
-	hostURL   = "https://schema.invalid/"
-	baseURL   = hostURL + "-files-/"
-	schemaURL = baseURL + "-schema-"
+	hostURL = "https://schema.invalid/"
+	baseURL = hostURL + "-files-/"
 )
 
 // A Judge is a compiled schema. It never changes, and is safe to share.
@@ -46,10 +46,7 @@ type Judge struct {
 // to nothing else outside it. They start from the file of the given name, or without one from the top folder.
 func Compile(document *Document, name string, files *Files) (j *Judge, err error) {
 	defer limit.Catch(&err)
-	address := schemaURL
-	if name != "" {
-		address = fileURL(name).String()
-	}
+	address := fileURL(cmp.Or(name, files.freeName())).String()
 	r := newReader(files)
 	if err := r.admit(address, name, document); err != nil {
 		return nil, err
@@ -64,13 +61,16 @@ func Compile(document *Document, name string, files *Files) (j *Judge, err error
 	return r.judge(compiled)
 }
 
-var internalNames = strings.NewReplacer(schemaURL, "", baseURL, "", hostURL, "../")
+// shorten takes our own URLs out of a message.
+func (r *reader) shorten(text string) string {
+	return strings.NewReplacer(r.addresses[0], "", baseURL, "", hostURL, "../").Replace(text)
+}
 
 // explain rewords the library's compile errors, and keeps them short.
 func (r *reader) explain(err error) error {
 	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
 		const ofDrafts = "or for $schema name draft 4, 6, 7, 2019-09 or 2020-12"
-		target := internalNames.Replace(load.URL)
+		target := r.shorten(load.URL)
 		if r.files != nil {
 			return fmt.Errorf("%.200q is the name or the $id of none of the files for references, and nothing else is read; put it among them, %s", target, ofDrafts)
 		}
@@ -84,7 +84,7 @@ func (r *reader) explain(err error) error {
 			err = fmt.Errorf("%s: %w", r.documents[address].name, err)
 		}
 	}
-	return errors.New(jsontree.Cut(internalNames.Replace(err.Error()), 500))
+	return errors.New(jsontree.Cut(r.shorten(err.Error()), 500))
 }
 
 // deepestCause picks one leaf error: the deepest, and of those the first by place.

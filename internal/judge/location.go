@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
@@ -39,11 +40,13 @@ func (at location) name(title string) string {
 		name = tokens[len(tokens)-1]
 	case at.file != "":
 		name, _, _ = strings.Cut(path.Base(at.file), ".")
-	case title != "":
-		name = strings.ReplaceAll(title, " ", "")
+	case title != "" && !strings.ContainsFunc(title, isNoPartOfWord):
+		name = title
 	}
 	return jsontree.Cut(cmp.Or(name, "Part"), longest)
 }
+
+func isNoPartOfWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
 
 // String writes the place as a shape's is written, such as "items[].qty" or "$defs.Line.sku".
 func (at location) String() string {

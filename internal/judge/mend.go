@@ -40,8 +40,7 @@ func (d *Document) sites() []site {
 			visit(site{sub, s.fragment + fragmentOf(path), s.draft, s.base})
 		}
 	}
-	base, _ := url.Parse(schemaURL) // it is a constant
-	visit(site{d.tree, "", undeclared, base})
+	visit(site{d.tree, "", undeclared, fileURL(unnamed)})
 
 	var index jsontree.Index
 	visitAt := func(fragment string) {

@@ -49,6 +49,9 @@ func NewReference(j *Judge) *Reference {
 	return r
 }
 
+// visitCost makes the library give up after 20,000 visits.
+const visitCost = 50_000
+
 // An extension stops a run that takes too long. It also checks propertyNames, for which the library reports a wrong location.
 type extension struct {
 	*Reference
@@ -56,7 +59,7 @@ type extension struct {
 }
 
 func (e extension) Validate(ctx *jsonschema.ValidatorContext, v any) {
-	e.budget.Spend(5000)
+	e.budget.Spend(visitCost)
 	object, _ := v.(map[string]any)
 	for key := range object {
 		if e.names == nil {
@@ -94,7 +97,7 @@ func (r *Reference) Findings(v *jsontree.Value) (findings []Finding, err error) 
 	}
 	t := translator{Reference: r, value: v, order: r.Model.Root.Set()}
 	t.collect(failure.Causes...)
-	slices.SortFunc(t.found, compareFindings)
+	slices.SortFunc(t.found, func(a, b Finding) int { return cmp.Or(compareFindings(a, b), cmp.Compare(b.Hint, a.Hint)) })
 	return slices.CompactFunc(t.found, func(a, b Finding) bool { return compareFindings(a, b) == 0 }), nil
 }
 
@@ -121,7 +124,7 @@ func (t *translator) follow(tokens []string) (path jsontree.Path, v *jsontree.Va
 
 func (t *translator) collect(errs ...*jsonschema.ValidationError) {
 	for _, err := range errs {
-		t.budget.Spend(5000)
+		t.budget.Spend(visitCost)
 		n := t.byLocation[err.SchemaURL]
 		_, v := t.follow(err.InstanceLocation)
 		switch cause := err.ErrorKind.(type) {

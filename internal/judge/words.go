@@ -39,7 +39,9 @@ func word(cause jsonschema.ErrorKind, n *schema.Node, v *jsontree.Value) Fault {
 		}
 		// Tools write a long pattern for a format, whose name says more than its start.
 		found := should("pattern", "be a valid "+jsontree.Cut(n.Format, maxShown)+" that matches /"+start+"/")
-		found.Hint = example(n)
+		if n.FormatCheck != nil && (libraryPattern{n.Pattern}).MatchString(n.FormatCheck.Example) {
+			found.Hint = example(n)
+		}
 		return found
 	case *kind.Minimum:
 		return should("range", "be at least "+digits(n, cause.Want, "minimum"))

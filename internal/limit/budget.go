@@ -12,6 +12,8 @@ const (
 	// baseSteps is what any call may spend, and stepsPerByte what each byte of its input adds.
 	baseSteps    = 1_000_000_000
 	stepsPerByte = 150
+	// stepsPerInput is what each value of a batch adds besides: enough to word a fault of a tiny one.
+	stepsPerInput = 5000
 	// watchInterval is how much is spent between looks at the context.
 	watchInterval = 1_000_000
 )
@@ -33,13 +35,16 @@ func NewBudget(ctx context.Context, inputBytes int) Budget {
 type sharedKey struct{}
 
 // Share returns a context whose checks all draw on one budget, as those of a batch do. Only one goroutine may use it.
-func Share(ctx context.Context, inputBytes int) context.Context {
-	return context.WithValue(ctx, sharedKey{}, new(NewBudget(ctx, inputBytes)))
+func Share(ctx context.Context) context.Context {
+	return context.WithValue(ctx, sharedKey{}, new(NewBudget(ctx, 0)))
 }
 
-// Shared returns the budget that [Share] gave a context, or nil.
-func Shared(ctx context.Context) *Budget {
+// Shared returns the budget that [Share] gave a context, or nil. It has grown by the share of one more input.
+func Shared(ctx context.Context, inputBytes int) *Budget {
 	budget, _ := ctx.Value(sharedKey{}).(*Budget)
+	if budget != nil {
+		budget.allowance += stepsPerInput + stepsPerByte*int64(inputBytes)
+	}
 	return budget
 }
 

@@ -15,10 +15,12 @@ import (
 type Simplified struct {
 	// From is the set of the full model that the node stands for.
 	From Set
-	// Unmerged are the rules that no simple node can hold. Their children are in the full model.
+	// Unmerged are the rules that no simple node can hold. Their children are in no simple model.
 	Unmerged []*Node
 	// Untyped marks a node whose type is only implied by its keywords, so that values of other types pass.
 	Untyped bool
+	// Overlaps marks a choice that was a oneOf, of whose branches a value may match several.
+	Overlaps bool
 }
 
 // Simple returns the model with each node in one [Form]: allOf is merged, and
@@ -245,6 +247,11 @@ func (s *simplifier) distribute(simple *Node, set Set, union *Union, r recipe) {
 		branches[i] = s.use(next)
 	}
 	simple.choose(branches)
+	simple.Overlaps = union.Counts
+}
+
+func (n *Node) addsNothingToItsBranches() bool {
+	return n.Description == "" && n.Unmerged == nil && !n.Overlaps
 }
 
 // choose makes n a choice of the branches that can match.
@@ -253,14 +260,20 @@ func (n *Node) choose(branches []*Node) {
 	for _, branch := range branches {
 		switch {
 		case branch.Never:
-		case branch.Form() == Any:
+		case branch.Form() == Any && branch.Unmerged == nil && !branch.Overlaps:
 			return // and n allows any value, too
-		case branch.Form() == Choice && branch.Description == "" && branch.Unmerged == nil:
+		case branch.Form() == Choice && branch.addsNothingToItsBranches():
 			kept = append(kept, branch.Branches()...)
 		default:
 			kept = append(kept, branch)
 		}
 	}
 	n.Never = len(kept) == 0
-	n.AnyOf = &Union{Written: distinct(kept)}
+	union := &Union{Written: distinct(kept)}
+	// Beside a branch that has only unmerged rules, the others would tell nothing.
+	if slices.ContainsFunc(kept, func(branch *Node) bool { return branch.Form() == Any }) {
+		n.Unmerged = append(n.Unmerged, &Node{AnyOf: union})
+		return
+	}
+	n.AnyOf = union
 }

@@ -12,7 +12,7 @@ import (
 func (s *simplifier) mergeTypes(simple *Node, set Set, cases []*Node) {
 	if enum := commonValues(set); enum != nil {
 		if !enum.HasContainers() {
-			simple.allow(enum)
+			simple.allow(enum, set)
 			return
 		}
 		simple.Unmerged = append(simple.Unmerged, &Node{Enum: enum})
@@ -59,7 +59,14 @@ func commonValues(set Set) *Enum {
 	return common
 }
 
-func (n *Node) allow(enum *Enum) {
+func (n *Node) allow(enum *Enum, set Set) {
+	for _, part := range set {
+		if part.Constrained()&enum.kinds != 0 {
+			n.Unmerged = append(n.Unmerged, &Node{
+				Bounds: part.Bounds, MultipleOf: part.MultipleOf, Length: part.Length, Pattern: part.Pattern, Format: part.Format,
+			})
+		}
+	}
 	switch enum.kinds {
 	case 0:
 		n.Never = true
@@ -106,7 +113,7 @@ func (s *simplifier) mergeUntyped(simple *Node, set Set, cases []*Node) {
 		s.mergeType(simple, Form(constrained.String()), set, cases)
 		simple.Untyped = true
 		if simple.Never { // values of the other types still pass
-			*simple = Node{Place: simple.Place, Name: simple.Name, Simplified: Simplified{From: set}}
+			*simple = Node{Place: simple.Place, Name: simple.Name, Simplified: Simplified{From: set, Unmerged: slices.Clone(set)}}
 		}
 	default:
 		simple.Unmerged = append(simple.Unmerged, set...)
@@ -298,12 +305,17 @@ func (s *simplifier) mergeOtherMembers(simple *Node, set Set) {
 	evaluatesOthers := func(n *Node) bool {
 		return n.KeyPatterns != nil || n.Extra != nil || n.Open || len(n.Cases()) > 0
 	}
-	isAdditional := !slices.ContainsFunc(set, evaluatesOthers)
-	for _, unevaluated := range set.children(func(n *Node) *Node { return n.UnevaluatedMembers }) {
-		if isAdditional {
-			extras = append(extras, unevaluated)
-		} else {
-			simple.Unmerged = append(simple.Unmerged, &Node{UnevaluatedMembers: unevaluated})
+	isUndeclared := func(f Field) bool { return f.Node.From == nil }
+	// Then unevaluatedProperties says no more than additionalProperties would of the merged object.
+	isAdditional := !slices.ContainsFunc(set, evaluatesOthers) && !slices.ContainsFunc(simple.Fields, isUndeclared) &&
+		len(set.children(func(n *Node) *Node { return n.UnevaluatedMembers })) == 1
+	for _, n := range set {
+		switch {
+		case n.UnevaluatedMembers == nil:
+		case isAdditional && len(n.set) == len(set): // it sees all the fields, and nothing else
+			extras = append(extras, n.UnevaluatedMembers)
+		default:
+			simple.Unmerged = append(simple.Unmerged, &Node{UnevaluatedMembers: n.UnevaluatedMembers})
 		}
 	}
 	if simple.Closed || SetOf(extras...).Free() == jsontree.AnyKind && !isNamed(extras) {

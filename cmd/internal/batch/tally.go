@@ -24,6 +24,8 @@ type Tally struct {
 	Valid, Invalid int
 	// Unchecked records reached the work limit, and are neither valid nor invalid.
 	Unchecked int
+	// Warnings holds those of the invalid records, each once. There are only a few texts.
+	Warnings []string
 
 	counts []Count // in the order of their first coming
 	at     map[kind]int
@@ -54,12 +56,21 @@ func (t *Tally) Add(err error) {
 	switch failure, ok := errors.AsType[*validator.Error](err); {
 	case ok:
 		t.Reject("", "", failure.Issues)
+		t.warn(failure.Warnings)
 	case errors.Is(err, limit.ErrWork):
 		t.Unchecked++
 	case errors.Is(err, validator.ErrLimit):
 		t.Reject("limit", "", nil)
 	default:
 		t.Reject("syntax", "", nil)
+	}
+}
+
+func (t *Tally) warn(warnings []string) {
+	for _, warning := range warnings {
+		if !slices.Contains(t.Warnings, warning) {
+			t.Warnings = append(t.Warnings, warning)
+		}
 	}
 }
 
@@ -94,6 +105,7 @@ func (t *Tally) count(c Count) {
 // absorb adds the counts of the records that came next.
 func (t *Tally) absorb(other *Tally) {
 	t.Valid, t.Invalid, t.Unchecked = t.Valid+other.Valid, t.Invalid+other.Invalid, t.Unchecked+other.Unchecked
+	t.warn(other.Warnings)
 	for _, c := range other.counts {
 		c.latest = t.Invalid
 		t.count(c)

@@ -91,7 +91,7 @@ func protectLiterals(args []string) []string {
 	}
 	for i := command + 1; i < len(args); i++ {
 		arg, previous := args[i], args[i-1]
-		isFlagValue := slices.Contains([]string{"--shape", "--schema", "--jobs", "--field", "--dialect"}, previous)
+		isFlagValue := slices.Contains([]string{"--shape", "--schema", "--refs", "--formats", "--jobs", "--field", "--dialect"}, previous)
 		if len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && arg != "-h" && !isFlagValue {
 			return slices.Concat(args[:i], args[i+1:], []string{"--", arg})
 		}

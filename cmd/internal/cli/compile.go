@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -20,9 +21,10 @@ func (a *app) compileCommand() *cobra.Command {
 	var shape shapeFlags
 	var dialectName string
 	command := &cobra.Command{
-		Use:     "compile --shape SHAPE",
-		Short:   "Print a shape as JSON Schema",
-		Example: `  agentcast compile --shape '{"age": "integer(0..150)"}' --dialect openai`,
+		Use:   "compile --shape SHAPE",
+		Short: "Print a shape or a schema in the dialect of a standard or a provider",
+		Example: `  agentcast compile --shape '{"age": "integer(0..150)"}' --dialect openai
+  agentcast compile --schema model.schema.json --dialect anthropic`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("compile takes no INPUT; write --shape %q", args[0])
@@ -31,7 +33,7 @@ func (a *app) compileCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			schema, notes, err := v.Schema(compiler.Dialect(dialectName))
+			schema, notes, err := v.Schema(cmp.Or(compiler.Dialect(dialectName), compiler.Draft2020))
 			if err != nil {
 				return err
 			}
@@ -41,7 +43,7 @@ func (a *app) compileCommand() *cobra.Command {
 			return a.printJSON(schema)
 		},
 	}
-	shape.addShape(command)
+	shape.addSpec(command)
 	addDialectFlag(command, &dialectName, "the dialect (2020-12 if left out)")
 	return command
 }

@@ -10,12 +10,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/agentcast/agentcast/cmd/internal/textfile"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/validator"
 )
 
 // An input is an open file, standard input or literal text.
@@ -88,46 +86,4 @@ func (a *app) readInput(args []string) (text, name string, err error) {
 	}
 	// A line break inside a model's string is one newline, however the file was saved.
 	return strings.ReplaceAll(jsontree.View(data), "\r\n", "\n"), in.name, nil
-}
-
-// shapeFlags are --shape and --schema.
-type shapeFlags struct{ shape, schema string }
-
-func (f *shapeFlags) addShape(command *cobra.Command) {
-	command.Flags().StringVar(&f.shape, "shape", "", "the shape: a `file`, inline JSON or a type string")
-}
-
-func (f *shapeFlags) add(command *cobra.Command) {
-	f.addShape(command)
-	command.Flags().StringVar(&f.schema, "schema", "", "in place of --shape, a JSON Schema: a `file` or inline JSON")
-}
-
-// compile reads the shape or schema, and tells of its warnings.
-func (a *app) compile(f shapeFlags) (*validator.Validator, error) {
-	flag, arg, compile := "--shape", f.shape, validator.Compile
-	switch {
-	case f.shape != "" && f.schema != "":
-		return nil, errors.New("pass only one of --shape and --schema")
-	case f.schema != "":
-		flag, arg, compile = "--schema", f.schema, validator.CompileSchema
-	case f.shape == "":
-		return nil, errors.New(`--shape is required, as in --shape '{"name": "string"}'`)
-	}
-	spec, err := textfile.Read(arg)
-	isFile := err == nil
-	if !isFile {
-		spec = []byte(arg)
-	}
-	v, specErr := compile(spec)
-	switch _, statErr := os.Stat(arg); {
-	case specErr == nil: // a type string such as /abc/ may look like a path
-	case isFile:
-		return nil, fmt.Errorf("%s %s: %w", flag, arg, specErr)
-	case statErr == nil || looksLikePath(arg):
-		return nil, fmt.Errorf("%s: %w", flag, err)
-	default:
-		return nil, fmt.Errorf("%s: %w", flag, specErr)
-	}
-	a.warn(v.Warnings()...)
-	return v, nil
 }

@@ -50,6 +50,7 @@ func (a *app) runLines(args []string, flags lineFlags, handle batch.Handler) err
 		return err
 	}
 	a.summarize(tally)
+	a.warn(tally.Warnings...)
 	switch {
 	case tally.Unchecked > 0:
 		return fmt.Errorf("%d of the lines reached the work limit, and have no verdict", tally.Unchecked)

@@ -50,6 +50,7 @@ func (a *app) validate(args []string, v *validator.Validator) error {
 	}
 	err = v.Validate(jsontree.Bytes(text))
 	if failure, invalid := errors.AsType[*validator.Error](err); invalid {
+		a.warn(failure.Warnings...)
 		return a.printVerdict(verdict{Error: failure.Error()}, false)
 	}
 	var value []byte

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -139,13 +140,23 @@ func (args arguments) oneOf(names ...string) (string, error) {
 	return chosen, nil
 }
 
-// validator returns the validator that shape, schema or shape_name gives.
+// validator is [Server.compiled], with the way to check formats that the call asks for.
 func (s *Server) validator(args arguments) (*validator.Validator, error) {
-	return s.validatorOf(args, "shape", "schema", "shape_name")
+	v, shapeErr := s.compiled(args)
+	formats, formatsErr := args.text("formats")
+	if err := cmp.Or(shapeErr, formatsErr); err != nil || formats == "" {
+		return v, err
+	}
+	v, err := v.WithFormats(validator.Formats(formats))
+	if err != nil {
+		return nil, fmt.Errorf("argument 'formats': %w", err)
+	}
+	return v, nil
 }
 
-func (s *Server) validatorOf(args arguments, names ...string) (v *validator.Validator, err error) {
-	name, err := args.oneOf(names...)
+// compiled returns the validator that shape, schema or shape_name gives.
+func (s *Server) compiled(args arguments) (v *validator.Validator, err error) {
+	name, err := args.oneOf("shape", "schema", "shape_name")
 	if err != nil {
 		return nil, fmt.Errorf(`%w; a shape looks like {"name": "string", "age": "number?"}`, err)
 	}
@@ -153,7 +164,7 @@ func (s *Server) validatorOf(args arguments, names ...string) (v *validator.Vali
 	case name == "shape_name":
 		return s.namedValidator(args)
 	case name == "schema":
-		v, err = s.cache.CompileSchema(jsontree.Bytes(args.unwrapped(name)))
+		v, err = s.cache.CompileSchemaWith(s.refs, jsontree.Bytes(args.unwrapped(name)))
 	case jsontree.KindAt(text, 0)&(jsontree.Container|jsontree.String) == 0:
 		return nil, wrongKind(name, "an object, an array or a type string", text)
 	default:

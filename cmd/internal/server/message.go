@@ -26,11 +26,15 @@ type message struct {
 	arguments  string
 	id, method string // as JSON text
 	params     string
+	// wanted ends when the client has cancelled the call, or has gone.
+	wanted context.Context
 }
 
 type messageKey struct{}
 
+// into returns the context that carries m through mcp-go. The call stops when ctx ends.
 func (m *message) into(ctx context.Context) context.Context {
+	m.wanted = ctx
 	return context.WithValue(ctx, messageKey{}, m)
 }
 

@@ -12,13 +12,14 @@ const shapeGuide = `A shape maps field names to types: {"name":"string","age":"i
 	`"$defs" names shapes: {"$defs":{"Item":{"sku":"string"}},"items":"Item[](1..)"}. {"$root":"string[]"} gives a root that is not an object.`
 
 const (
-	shapeProperty = `"shape": {"type": "object", "additionalProperties": true,
-		"description": "The shape, such as {\"name\":\"string\",\"age\":\"number?\"}."}`
-	shapeNameProperty = `"shape_name": {"type": "string",
-		"description": "In place of shape: if the server was started with named shapes, the name of one."}`
-	shapeProperties = shapeProperty + `,
+	shapeProperties = `"shape": {"type": "object", "additionalProperties": true,
+			"description": "The shape, such as {\"name\":\"string\",\"age\":\"number?\"}."},
 		"schema": {"type": "object", "additionalProperties": true,
-			"description": "In place of shape: a JSON Schema (draft 4 to 2020-12) without outside references."},` + shapeNameProperty
+			"description": "In place of shape: a JSON Schema (draft 4 to 2020-12). It may refer only to itself and to the server's named files."},
+		"shape_name": {"type": "string",
+			"description": "In place of shape: if the server was started with named shapes, the name of one."}`
+	formatsProperty = `"formats": {"type": "string", "enum": ["strict", "loose", "off"],
+		"description": "How to check formats such as date-time: strict (the default), loose (as Pydantic and Zod do) or off."}`
 
 	dialectEnum = `"type": "string", "enum": ["2020-12", "draft-07", "openapi-3.0", "openai", "anthropic", "gemini"]`
 

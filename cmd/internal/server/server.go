@@ -33,6 +33,8 @@ type Server struct {
 	protocol *mcpserver.MCPServer
 	cache    *validator.Cache
 	named    map[string]*validator.Validator
+	// refs are the files of the named shapes, for the references of schemas.
+	refs *validator.Refs
 	// running holds a token for each call that is at work.
 	running chan struct{}
 	// observe is told of each finished call, if it is set before serving.
@@ -59,12 +61,12 @@ func acceptedIf(ok bool) outcome {
 type tool struct {
 	name, title, description string
 	input, output            string // JSON Schemas
-	call                     func(*Server, arguments) (result any, o outcome, err error)
+	call                     func(*Server, context.Context, arguments) (result any, o outcome, err error)
 }
 
 // New compiles the named shapes, and returns a server.
 func New(config Config) (*Server, error) {
-	s := &Server{cache: validator.NewCache(config.CacheSize), running: make(chan struct{}, concurrency())}
+	s := &Server{cache: validator.NewCache(config.CacheSize), refs: &validator.Refs{}, running: make(chan struct{}, concurrency())}
 	s.protocol = mcpserver.NewMCPServer("agentcast", version.Number, mcpserver.WithToolCapabilities(false), mcpserver.WithRecovery())
 	if err := s.loadShapes(config.ShapesDir); err != nil {
 		return nil, err
@@ -83,8 +85,8 @@ func New(config Config) (*Server, error) {
 // concurrency is how many calls run at once. It passes the cores so that a slow call does not hold up quick ones.
 func concurrency() int { return runtime.GOMAXPROCS(0) + 2 }
 
-// handler ignores cancellation. Every call is bounded, and over stateless HTTP
-// mcp-go would let one client cancel another's call that has the same id.
+// handler takes its cancellation from the transport and not from mcp-go, which over
+// stateless HTTP would let one client cancel another's call that has the same id.
 func (s *Server) handler(t tool) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, _ mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		start := time.Now()
@@ -107,11 +109,14 @@ func (s *Server) handler(t tool) mcpserver.ToolHandlerFunc {
 const maxErrorText = 20_000
 
 func (s *Server) call(t tool, m *message) ([]byte, outcome, error) {
+	if err := m.wanted.Err(); err != nil { // it was given up while it waited
+		return nil, failed, err
+	}
 	args, err := splitArguments(m.arguments)
 	if err != nil {
 		return nil, failed, err
 	}
-	result, o, err := t.call(s, args)
+	result, o, err := t.call(s, m.wanted, args)
 	if err != nil {
 		return nil, failed, err
 	}

@@ -11,12 +11,15 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
+	"github.com/agentcast/agentcast/cmd/internal/reffiles"
 	"github.com/agentcast/agentcast/cmd/internal/textfile"
+	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/validator"
 )
 
 // loadShapes compiles each NAME.json and NAME.schema.json in dir, and lists it as a resource.
+// Those files, and the schemas in its subfolders, are also what references may lead to.
 func (s *Server) loadShapes(dir string) error {
 	if dir == "" {
 		return nil
@@ -27,17 +30,53 @@ func (s *Server) loadShapes(dir string) error {
 	}
 	mcpserver.WithResourceCapabilities(false, false)(s.protocol)
 	s.named = map[string]*validator.Validator{}
+	// Subfolders may hold anything, so trouble there shows only as a reference that leads nowhere.
+	files, _ := reffiles.Read(dir)
+	var schemas []string
 	for _, entry := range entries {
-		name, isJSON := cutSuffixFold(entry.Name(), ".json")
-		if !isJSON || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+		file := entry.Name()
+		if _, isJSON := cutSuffixFold(file, ".json"); !isJSON || entry.IsDir() || strings.HasPrefix(file, ".") {
 			continue
 		}
-		path := filepath.Join(dir, entry.Name())
-		if err := s.loadShape(name, path); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+		if files[file], err = textfile.Read(filepath.Join(dir, file)); err != nil {
+			return err
+		}
+		if _, isSchema := cutSuffixFold(file, ".schema.json"); isSchema {
+			schemas = append(schemas, file)
+		} else if files[file], err = s.loadShape(file, files[file]); err != nil {
+			return fmt.Errorf("%s: %w", filepath.Join(dir, file), err)
+		}
+	}
+	s.refs = validator.NewRefs(files)
+	for _, file := range schemas {
+		if err := s.loadSchema(file); err != nil {
+			return fmt.Errorf("%s: %w", filepath.Join(dir, file), err)
 		}
 	}
 	return nil
+}
+
+// loadShape names a shape, and returns it as JSON Schema, which is what a reference to its file means.
+func (s *Server) loadShape(file string, spec []byte) ([]byte, error) {
+	v, err := validator.Compile(spec)
+	if err != nil {
+		return nil, err
+	}
+	name, _ := cutSuffixFold(file, ".json")
+	if err := s.addNamed(name, "A shape", v); err != nil {
+		return nil, err
+	}
+	schema, _, err := v.Schema(compiler.Draft2020)
+	return schema, err
+}
+
+func (s *Server) loadSchema(file string) error {
+	v, err := s.refs.CompileFile(file)
+	if err != nil {
+		return err
+	}
+	name, _ := cutSuffixFold(file, ".schema.json")
+	return s.addNamed(name, "A JSON Schema", v)
 }
 
 func cutSuffixFold(text, suffix string) (string, bool) {
@@ -47,21 +86,9 @@ func cutSuffixFold(text, suffix string) (string, bool) {
 	return text, false
 }
 
-func (s *Server) loadShape(name, path string) error {
-	compile, language := validator.Compile, "A shape"
-	if stem, isSchema := cutSuffixFold(name, ".schema"); isSchema {
-		name, compile, language = stem, validator.CompileSchema, "A JSON Schema"
-	}
+func (s *Server) addNamed(name, language string, v *validator.Validator) error {
 	if s.named[name] != nil {
 		return fmt.Errorf("another file already gives the name %q; keep one of the two", name)
-	}
-	spec, err := textfile.Read(path)
-	if err != nil {
-		return err
-	}
-	v, err := compile(spec)
-	if err != nil {
-		return err
 	}
 	s.named[name] = v
 	uri := "agentcast://shapes/" + url.PathEscape(name)

@@ -25,13 +25,15 @@ type stdioSession struct {
 	// unanswered and unwritten bound the bytes of the calls and of the replies in hand.
 	unanswered, unwritten byteLimit
 
-	mu        sync.Mutex
-	cancelled map[string]bool // by id, for each request under way
+	mu       sync.Mutex
+	underWay map[string]context.CancelFunc // by the id of each request
 }
 
 type call struct {
 	*message
 	size int
+	// ctx ends if the client cancels the call.
+	ctx context.Context
 }
 
 // A byteLimit lets the largest message and some small ones be held at once.
@@ -50,13 +52,13 @@ func (l byteLimit) release(size int) { l.room.Release(int64(min(size, maxMessage
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	session := &stdioSession{
 		server: s, calls: make(chan call, queueLength), replies: make(chan []byte, queueLength),
-		unanswered: newByteLimit(), unwritten: newByteLimit(), cancelled: map[string]bool{},
+		unanswered: newByteLimit(), unwritten: newByteLimit(), underWay: map[string]context.CancelFunc{},
 	}
 	written := make(chan error)
 	go func() { written <- session.write(out) }()
 	var workers sync.WaitGroup
 	for range concurrency() {
-		workers.Go(func() { session.work(context.WithoutCancel(ctx)) })
+		workers.Go(session.work)
 	}
 	readErr := session.read(ctx, in)
 	close(session.calls)
@@ -123,36 +125,43 @@ func (session *stdioSession) accept(line []byte) {
 	case m.method == `"notifications/cancelled"`:
 		session.cancel(jsontree.Lookup(m.params, "requestId"))
 		return
-	case m.id != "":
-		session.mu.Lock()
-		session.cancelled[m.id] = false
-		session.mu.Unlock()
 	}
 	session.unanswered.hold(len(line))
-	session.calls <- call{m, len(line)}
+	session.calls <- call{m, len(line), session.begin(m.id)}
+}
+
+// begin returns the context of a request. The end of the input does not end it, since piped calls want their answers.
+func (session *stdioSession) begin(id string) context.Context {
+	if id == "" {
+		return context.Background()
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	session.mu.Lock()
+	defer session.mu.Unlock()
+	session.underWay[id] = cancel
+	return ctx
 }
 
 func (session *stdioSession) cancel(id string) {
 	session.mu.Lock()
 	defer session.mu.Unlock()
-	if _, underWay := session.cancelled[id]; underWay {
-		session.cancelled[id] = true
+	if cancel := session.underWay[id]; cancel != nil {
+		cancel()
 	}
 }
 
-// finish reports whether a request still wants its reply. The protocol forbids one after a cancellation.
-func (session *stdioSession) finish(id string) bool {
+func (session *stdioSession) finish(id string) {
 	session.mu.Lock()
 	defer session.mu.Unlock()
-	cancelled := session.cancelled[id]
-	delete(session.cancelled, id)
-	return !cancelled
+	delete(session.underWay, id)
 }
 
-func (session *stdioSession) work(ctx context.Context) {
+func (session *stdioSession) work() {
 	for c := range session.calls {
-		response := session.server.protocol.HandleMessage(c.into(ctx), c.envelope)
-		if session.finish(c.id) && response != nil {
+		response := session.server.protocol.HandleMessage(c.into(c.ctx), c.envelope)
+		session.finish(c.id)
+		// The protocol forbids a reply after a cancellation.
+		if c.ctx.Err() == nil && response != nil {
 			session.reply(encodeResponse(c.message, response))
 		}
 		session.unanswered.release(c.size)

@@ -2,12 +2,12 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/agentcast/agentcast/cmd/internal/batch"
 	"github.com/agentcast/agentcast/internal/jsontree"
@@ -22,7 +22,7 @@ var validateBatch = tool{
 	input: `{"type": "object", "properties": {
 		"values": {"type": "array", "items": {"type": "object", "additionalProperties": true}, "description": "The values."},
 		"jsonl": {"type": "string", "description": "In place of values: one JSON value of any type on each line. Blank lines are skipped."},` +
-		shapeProperties + `,
+		shapeProperties + `,` + formatsProperty + `,
 		"max_failures": {"type": "integer", "minimum": 0, "description": "How many failures to list; the default is 100. All are counted."}}}`,
 	output: `{"type": "object", "required": ["total", "valid_count", "invalid_count", "failures", "top_errors"], "properties": {
 		"total": {"type": "integer"}, "valid_count": {"type": "integer"}, "invalid_count": {"type": "integer"},
@@ -48,14 +48,7 @@ type batchFailure struct {
 	Error string `json:"error"`
 }
 
-// Each value has its own work limit, so a batch needs one for their sum.
-const (
-	batchPatience = 1500 * time.Millisecond
-	sharePerValue = 2 * time.Microsecond
-	sharePerByte  = 200 * time.Nanosecond
-)
-
-func (s *Server) validateBatch(args arguments) (any, outcome, error) {
+func (s *Server) validateBatch(ctx context.Context, args arguments) (any, outcome, error) {
 	v, shapeErr := s.validator(args)
 	values, valuesErr := valuesOf(args)
 	maxFailures, maxErr := maxFailuresOf(args)
@@ -64,15 +57,11 @@ func (s *Server) validateBatch(args arguments) (any, outcome, error) {
 	}
 	var tally batch.Tally
 	failures, failureBytes := []batchFailure{}, 0
-	start, allowed := time.Now(), batchPatience
+	ctx = limit.Share(ctx)
 	for value := range values {
-		err := v.Validate(jsontree.Bytes(value))
-		switch allowed += sharePerValue + sharePerByte*time.Duration(len(value)); {
-		case errors.Is(err, limit.ErrWork):
+		err := v.ValidateContext(ctx, jsontree.Bytes(value))
+		if errors.Is(err, limit.ErrWork) || errors.Is(err, context.Canceled) {
 			return nil, failed, fmt.Errorf("at index %d: %w", tally.Total(), err)
-		case time.Since(start) > allowed:
-			return nil, failed, fmt.Errorf("%w: the work limit of one call was reached after %d values; send fewer at once, or use the agentcast command",
-				limit.Err, tally.Total())
 		}
 		// Failures past the size of a message need not be kept: the result will be refused.
 		if err != nil && len(failures) < maxFailures && failureBytes <= maxMessage {
@@ -81,7 +70,8 @@ func (s *Server) validateBatch(args arguments) (any, outcome, error) {
 		}
 		tally.Add(err)
 	}
-	return batchResult{tally.Total(), tally.Valid, tally.Invalid, failures, tally.TopByIssues(), v.Warnings()}, acceptedIf(tally.Invalid == 0), nil
+	warnings := append(v.Warnings(), tally.Warnings...)
+	return batchResult{tally.Total(), tally.Valid, tally.Invalid, failures, tally.TopByIssues(), warnings}, acceptedIf(tally.Invalid == 0), nil
 }
 
 func valuesOf(args arguments) (iter.Seq[string], error) {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -16,7 +17,7 @@ var castResponse = tool{
 		"It never guesses: if valid is false, send feedback to the model as the next message, and cast its new reply. " +
 		"Pass text, and one of shape, schema or shape_name. " + shapeGuide,
 	input: `{"type": "object", "required": ["text"], "properties": {
-		"text": {"type": "string", "description": "The reply, exactly as the model wrote it."},` + shapeProperties + `,
+		"text": {"type": "string", "description": "The reply, exactly as the model wrote it."},` + shapeProperties + `,` + formatsProperty + `,
 		"finish_reason": {"type": "string", "description": "The provider's reason for stopping; length or max_tokens means that the reply was cut off."},
 		"drop_extra": {"type": "boolean", "description": "Remove the fields that the shape does not declare."},
 		"dialect": {` + dialectEnum + `, "description": "The dialect given to compile_shape, if the model answered under that export."}}}`,
@@ -31,7 +32,7 @@ var castResponse = tool{
 	call: (*Server).castResponse,
 }
 
-func (s *Server) castResponse(args arguments) (any, outcome, error) {
+func (s *Server) castResponse(ctx context.Context, args arguments) (any, outcome, error) {
 	text, textErr := args.text("text")
 	if args.given("text") == "" {
 		textErr = errors.New("argument 'text' is missing; pass the model's reply")
@@ -43,7 +44,7 @@ func (s *Server) castResponse(args arguments) (any, outcome, error) {
 	if err := cmp.Or(textErr, shapeErr, finishErr, dropErr, dialectErr); err != nil {
 		return nil, failed, err
 	}
-	opts := []extract.Option{extract.FinishReason(finishReason), extract.FromDialect(d)}
+	opts := []extract.Option{extract.FinishReason(finishReason), extract.FromDialect(d), extract.WithContext(ctx)}
 	if dropExtra {
 		opts = append(opts, extract.DropExtra())
 	}

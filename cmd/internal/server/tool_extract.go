@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ type extractResult struct {
 	Warnings []string         `json:"warnings,omitempty"`
 }
 
-func (*Server) extractJSON(args arguments) (any, outcome, error) {
+func (*Server) extractJSON(_ context.Context, args arguments) (any, outcome, error) {
 	text, textErr := args.text("text")
 	repair, repairErr := args.flag("repair")
 	if err := cmp.Or(textErr, repairErr); err != nil {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -28,7 +29,7 @@ type retryResult struct {
 	Feedback string `json:"feedback"`
 }
 
-func (*Server) buildRetryPrompt(args arguments) (any, outcome, error) {
+func (*Server) buildRetryPrompt(_ context.Context, args arguments) (any, outcome, error) {
 	attempts, err := args.list("attempts")
 	if err != nil {
 		return nil, failed, err

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,7 +19,7 @@ var validateResponse = tool{
 	input: `{"type": "object", "properties": {
 		"value": {"type": "object", "additionalProperties": true, "description": "The value. A string here is a string, never parsed."},
 		"value_json": {"type": "string", "description": "In place of value: any value as JSON text, such as a list, or numbers whose digits must be kept."},` +
-		shapeProperties + `,
+		shapeProperties + `,` + formatsProperty + `,
 		"details": {"type": "boolean", "description": "Also return each issue with its code and path."}}}`,
 	output: `{"type": "object", "required": ["valid"], "properties": {
 		"valid": {"type": "boolean"}, "error": {"type": "string"},` + errorsProperty + `,` + warningsProperty + `}}`,
@@ -32,14 +33,14 @@ type validateResult struct {
 	Warnings []string          `json:"warnings,omitempty"`
 }
 
-func (s *Server) validateResponse(args arguments) (any, outcome, error) {
+func (s *Server) validateResponse(ctx context.Context, args arguments) (any, outcome, error) {
 	v, shapeErr := s.validator(args)
 	name, value, valueErr := valueOf(args)
 	details, detailsErr := args.flag("details")
 	if err := cmp.Or(shapeErr, valueErr, detailsErr); err != nil {
 		return nil, failed, err
 	}
-	err := v.Validate(jsontree.Bytes(cmp.Or(value, "null")))
+	err := v.ValidateContext(ctx, jsontree.Bytes(cmp.Or(value, "null")))
 	if err == nil && value == "" {
 		err = &validator.Error{Issues: []validator.Issue{{Code: "required", Message: "expected a value"}}}
 	}
@@ -51,7 +52,9 @@ func (s *Server) validateResponse(args arguments) (any, outcome, error) {
 	if !ok {
 		return nil, failed, fmt.Errorf("argument '%s': %w", name, err)
 	}
-	if result.Error = failure.Error(); details {
+	result.Error = failure.Error()
+	result.Warnings = append(result.Warnings, failure.Warnings...)
+	if details {
 		result.Errors = failure.Issues
 	}
 	switch {
