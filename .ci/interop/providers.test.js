@@ -1,30 +1,14 @@
-// The providers' SDKs find nothing to change in our strict exports. No API is called.
+// Each provider takes our exports of the sample shapes, and an openapi-3.0 export can be pasted into a document.
 import assert from 'node:assert/strict';
+import { test } from 'node:test';
 
-import { transformJSONSchema } from '@anthropic-ai/sdk/lib/transform-json-schema';
-import { toStrictJsonSchema } from 'openai/lib/transform';
-
+import { acceptances, documentWith, isOpenAPI } from './acceptance.js';
 import { testExports } from './exports.js';
 
-/**
- * Makes the one change that is expected of Anthropic's SDK: it moves patterns into
- * descriptions, although the API takes them.
- * @param {object} schema
- * @returns {object}
- */
-function withPatternsInDescriptions(schema) {
-  return JSON.parse(JSON.stringify(schema), (_key, node) => {
-    if (node?.type !== 'string' || node.pattern === undefined) return node;
-    const { pattern, description, ...rest } = node;
-    return { ...rest, description: [description, `{pattern: ${JSON.stringify(pattern)}}`].filter(Boolean).join('\n\n') };
-  });
-}
+for (const [dialect, accepts] of Object.entries(acceptances)) testExports(dialect, accepts);
 
-testExports('openai', (schema) => {
-  assert.deepEqual(toStrictJsonSchema(structuredClone(schema)), schema);
-});
-
-testExports('anthropic', (schema) => {
-  assert.equal(schema.type, 'object'); // which the SDK needs, but checks elsewhere
-  assert.deepEqual(transformJSONSchema(structuredClone(schema)), withPatternsInDescriptions(schema));
+test("OpenAPI's validator refuses what only later dialects have", () => {
+  for (const field of [{ type: ['string', 'null'] }, { type: 'null' }, { const: 1 }, { exclusiveMinimum: 0 }, { required: [] }]) {
+    assert.equal(isOpenAPI(documentWith({ type: 'object', properties: { field } })), false, JSON.stringify(field));
+  }
 });

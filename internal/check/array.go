@@ -18,10 +18,21 @@ func (c *checker) array(r *rule, start, depth int) int {
 	text, count := c.text, 0
 	i, more := jsontree.Enter(text, start, depth)
 	for ; more; count++ {
-		i = c.value(r.item(count), i, depth)
-		if jsontree.At(text, i) == ',' {
+		// The commonest items are skipped without a further call.
+		switch way := r.item(count).wayAt(text, i); way.method {
+		case skipString:
+			i = c.skipString(i)
+		case skipNumber:
+			i, _ = jsontree.ScanNumber(text, i)
+		default:
+			i = c.follow(way, i, depth)
+		}
+		switch jsontree.At(text, i) {
+		case ',':
 			i = jsontree.SkipSpace(text, i+1)
-		} else {
+		case ']':
+			i, more = i+1, false
+		default:
 			i, more = jsontree.Next(text, i, ']')
 		}
 	}

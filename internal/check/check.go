@@ -21,19 +21,33 @@ import (
 // A Program is a compiled schema with the lookup tables of its check. It never changes, and is safe to share.
 type Program struct {
 	*judge.Judge
-	rules   []rule // by the ID of each node
-	formats formats.Mode
+	rules []rule // by the ID of each node
+	// resolved holds the rule that stands for each node: for a bare reference, its target's.
+	resolved []*rule
+	formats  formats.Mode
+	// guessCount is how many guesses the tables have taken.
+	guessCount int
 }
 
 // Compile makes the tables for a compiled schema.
 func Compile(j *judge.Judge) *Program {
 	p := &Program{Judge: j, rules: make([]rule, len(j.Model.Nodes))}
+	for _, n := range j.Model.Nodes {
+		p.resolved = append(p.resolved, &p.rules[n.Resolved().ID])
+	}
 	for id, n := range j.Model.Nodes {
 		p.fill(&p.rules[id], n)
 	}
+	p.matchFieldNames()
+	r := router{Program: p, room: mergeRoom}
 	for id := range p.rules {
-		p.route(&p.rules[id])
+		r.route(&p.rules[id])
 	}
+	// Routing a rule may merge others, whose members are routed in their turn.
+	for done := 0; done != len(r.made); done++ {
+		r.route(r.made[done])
+	}
+	p.Bytes += bytesPerMerged * (mergeRoom - r.room)
 	return p
 }
 
@@ -79,6 +93,7 @@ type checker struct {
 	memo
 	seenKeys, seenItems hashSet
 	explanation
+	guesses guesses
 }
 
 var checkers = sync.Pool{New: func() any { return new(checker) }}
@@ -173,13 +188,23 @@ const (
 )
 
 // value gives the verdict on the value at i.
-func (c *checker) value(r *rule, i, depth int) int {
-	way := &r.ways[kindIndex[jsontree.At(c.text, i)]]
+func (c *checker) value(r *rule, i, depth int) int { return c.follow(r.wayAt(c.text, i), i, depth) }
+
+func (c *checker) follow(way *way, i, depth int) int {
 	switch way.method {
 	case refuse:
 		return ^i
-	case skipScalar:
-		return c.skipScalar(i)
+	case skipString:
+		return c.skipString(i)
+	case skipNumber:
+		end, _ := jsontree.ScanNumber(c.text, i)
+		return end
+	case skipLiteral:
+		return jsontree.ScanLiteral(c.text, i)
+	case findString:
+		return c.listedString(way.rule, i)
+	case measureString:
+		return c.sizedString(way.rule, i)
 	case checkString:
 		return c.string(way.rule, i)
 	case checkNumber:
@@ -190,11 +215,18 @@ func (c *checker) value(r *rule, i, depth int) int {
 	if c.remembers {
 		return c.remembered(way, i, depth)
 	}
-	return c.follow(way, i, depth)
+	// The two commonest of the long ways save a call.
+	switch way.method {
+	case checkObject:
+		return c.object(way.rule, i, depth+1)
+	case checkArray:
+		return c.array(way.rule, i, depth+1)
+	}
+	return c.followLong(way, i, depth)
 }
 
-// follow takes one of the ways that may be long.
-func (c *checker) follow(way *way, i, depth int) int {
+// followLong takes one of the ways that are worth remembering.
+func (c *checker) followLong(way *way, i, depth int) int {
 	switch way.method {
 	case checkObject:
 		return c.object(way.rule, i, depth+1)
@@ -202,8 +234,10 @@ func (c *checker) follow(way *way, i, depth int) int {
 		return c.array(way.rule, i, depth+1)
 	case skipContainer:
 		return c.skipContainer(i, depth)
+	case checkAndCombine:
+		return c.checkedAndCombined(way.rule, i, depth)
 	case pickByTag:
-		return c.tagged(way, i, depth)
+		return c.tagged(way.rule, i, depth)
 	}
 	return c.combined(way.rule, i, depth)
 }
@@ -220,13 +254,15 @@ var anything = func() *rule {
 // skip returns the end of any value.
 func (c *checker) skip(i, depth int) int { return c.value(anything, i, depth) }
 
-func (c *checker) skipScalar(i int) int {
-	if jsontree.At(c.text, i) != '"' {
-		return jsontree.Skip(c.text, i, 0)
-	}
+func (c *checker) skipString(i int) int {
 	end, _ := jsontree.ScanString(c.text, i)
-	c.budget.Spend((reached(end) - i) / bytesPerStep)
+	c.spendOnText(i, reached(end))
 	return end
+}
+
+// spendOnText charges for scanning a string.
+func (c *checker) spendOnText(start, end int) {
+	c.budget.Note((end - start) / bytesPerStep)
 }
 
 // reached returns the offset that a "yes" or a "no" got to.

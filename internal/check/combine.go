@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -14,6 +16,23 @@ func (c *checker) combined(r *rule, i, depth int) int {
 		end = s.end
 	}
 	c.drop(&s)
+	return end
+}
+
+// checkedAndCombined is [checker.combined] for an object whose members can be checked while its keys are gathered.
+func (c *checker) checkedAndCombined(r *rule, i, depth int) int {
+	c.reread()
+	s := c.newSubject(i, depth)
+	c.readMembers(&s, r.table)
+	end := s.end
+	fails := func(part *rule) bool { return part.node.MemberCount.Faults(s.count) > 0 || !c.matchesCases(part, &s) }
+	if end >= 0 && slices.ContainsFunc(r.rest, fails) {
+		end = ^end
+	}
+	c.drop(&s)
+	if s.end < 0 {
+		return c.failed(i, depth+1, end)
+	}
 	return end
 }
 
@@ -32,11 +51,11 @@ func (c *checker) matches(r *rule, s *subject) bool {
 	switch way := &r.ways[indexOf(s.kind)]; way.method {
 	case refuse:
 		return false
-	case skipScalar, skipContainer:
+	case skipString, skipNumber, skipLiteral, skipContainer:
 		return true
 	case checkObject:
 		return c.indexedObject(way.rule, s)
-	case pickByTag, combine:
+	case checkAndCombine, pickByTag, combine:
 		return c.matchesOnce(way.rule, s)
 	}
 	end := c.value(r, s.start, s.depth)
@@ -94,12 +113,17 @@ func (c *checker) matchesOwn(r *rule, s *subject) bool {
 }
 
 func (c *checker) matchesInPlace(r *rule, s *subject) bool {
-	n := r.node
 	for _, part := range r.parts {
 		if !c.matches(part, s) {
 			return false
 		}
 	}
+	return c.matchesCases(r, s)
+}
+
+// matchesCases checks the unions and the conditions.
+func (c *checker) matchesCases(r *rule, s *subject) bool {
+	n := r.node
 	if n.AnyOf != nil && !c.matchesUnion(n.AnyOf, s) {
 		return false
 	}
@@ -193,37 +217,4 @@ func (c *checker) taggedAt(u *schema.Union, i int) []*schema.Node {
 		return nil
 	}
 	return u.Tagged(kind, text)
-}
-
-// tagged checks an object in one pass if its tag leaves one branch.
-func (c *checker) tagged(way *way, start, depth int) int {
-	c.reread()
-	var branches []*schema.Node
-	if tag := c.seekMember(way.union.Tag, start, depth+1); tag >= 0 {
-		branches = c.taggedAt(way.union, tag)
-	}
-	if len(branches) != 1 {
-		return c.combined(way.rule, start, depth)
-	}
-	end := c.value(&c.rules[branches[0].ID], start, depth)
-	if end < 0 { // a later tag may have overruled this one
-		return c.failed(start, depth+1, end)
-	}
-	return end
-}
-
-// seekMember returns the offset of a key's first value in the object at start, or a negative number.
-func (c *checker) seekMember(name string, start, depth int) int {
-	i, more := jsontree.Enter(c.text, start, depth)
-	for more {
-		kept := len(c.unquoted)
-		m := c.readKey(i)
-		c.unquoted = c.unquoted[:kept]
-		if m.value < 0 || m.key == name {
-			return m.value
-		}
-		c.budget.Spend(elementCost)
-		i, more = jsontree.Next(c.text, c.skip(m.value, depth), '}')
-	}
-	return -1
 }

@@ -101,11 +101,11 @@ func hashContainers(enum *schema.Enum) map[uint64][]*jsontree.Value {
 	if !enum.HasContainers() {
 		return nil
 	}
+	c := checker{budget: new(limit.NewBudget(context.Background(), limit.MaxSpecBytes))}
 	containers := map[uint64][]*jsontree.Value{}
 	for _, value := range enum.Values {
 		if value.Kind&jsontree.Container != 0 {
-			text := value.String()
-			c := checker{text: text, budget: new(limit.NewBudget(context.Background(), len(text)))}
+			c.text = value.String()
 			sum, _ := c.hash(0, 0)
 			containers[sum] = append(containers[sum], value)
 		}

@@ -17,8 +17,8 @@ type suspect struct {
 	order schema.Set
 	// ranking is what [checker.rank] has made of order.
 	ranking schema.Ranking
-	// explained are the rules in place that have been explained; several ways may lead to one.
-	explained []*rule
+	// firstExplained is where its part of the checker's explained starts.
+	firstExplained int
 }
 
 // explainAll returns the issues of the whole text, and the value's end.
@@ -34,12 +34,18 @@ func (c *checker) explainAll(root *rule, start int) (Report, int) {
 func (c *checker) explainValue(r *rule, order schema.Set, i, depth int) int {
 	c.reread()
 	c.budget.Spend(faultCost)
-	s := suspect{subject: c.subjectAt(i, depth), order: order}
+	s := suspect{subject: c.subjectAt(i, depth), order: order, firstExplained: len(c.explained)}
 	if c.isWellFormed(&s.subject) && !c.repeated {
 		c.explain(r, &s)
 	}
+	c.forgetExplained(&s)
 	c.drop(&s.subject)
 	return s.end
+}
+
+func (c *checker) forgetExplained(s *suspect) {
+	clear(c.explained[s.firstExplained:])
+	c.explained = c.explained[:s.firstExplained]
 }
 
 // explain adds the faults that all of a rule's keywords find.
@@ -70,11 +76,11 @@ func (c *checker) explainOwnValue(r *rule, s *suspect) (hidesRest bool) {
 	if faults == 0 || c.counts(faults) {
 		return hidesRest
 	}
-	v := &jsontree.Value{Kind: s.kind}
-	// Of a container that fails by its type, no message shows more than the kind.
-	if s.kind&jsontree.Container == 0 || r.node.TypeKinds()&s.kind != 0 {
-		v = c.beginning(c.text[s.start:s.end], shownDepth)
+	if r.types&s.kind == 0 {
+		c.add(c.AskKind(r.node, s.kind))
+		return hidesRest
 	}
+	v := c.beginning(c.text[s.start:s.end], shownDepth)
 	matches := judge.Matches{Format: true, Pattern: true}
 	if s.kind == jsontree.String && r.kinds&s.kind != 0 {
 		matches.Format = c.hasFormat(r, v.Text)
@@ -169,11 +175,11 @@ func (c *checker) explainIfFails(r *rule, s *suspect) {
 
 // explainPart explains a rule in place that has failed, and so has evaluated nothing.
 func (c *checker) explainPart(r *rule, s *suspect) {
-	c.budget.Spend(faultCost + len(s.explained))
-	if slices.Contains(s.explained, r) {
+	c.budget.Spend(faultCost + len(c.explained) - s.firstExplained)
+	if slices.Contains(c.explained[s.firstExplained:], r) {
 		return
 	}
-	s.explained = append(s.explained, r)
+	c.explained = append(c.explained, r)
 	marks, tracked := len(c.evaluated), s.tracks
 	s.tracks = false
 	c.explain(r, s)
@@ -233,7 +239,8 @@ func (c *checker) nearest(branches []*schema.Node, s *suspect) string {
 		return ""
 	}
 	explain := func(branch *schema.Node) list {
-		alone := suspect{subject: s.subject, order: branch.Set()}
+		alone := suspect{subject: s.subject, order: branch.Set(), firstExplained: len(c.explained)}
+		defer c.forgetExplained(&alone)
 		return c.apart(func() { c.explainPart(&c.rules[branch.ID], &alone) })
 	}
 	var nearest *schema.Node

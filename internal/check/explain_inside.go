@@ -59,7 +59,7 @@ func (c *checker) explainMembers(r *rule, s *suspect) {
 	n, required := r.node, 0
 	for position := 0; position < s.count && !c.repeated; position++ {
 		m := c.memberOf(&s.subject, position)
-		at := r.find(m.key, m.hash)
+		at := r.position(m)
 		if at >= 0 && r.fields[at].isRequired {
 			required++
 		}
@@ -110,8 +110,8 @@ func (c *checker) explainName(names *rule, s *suspect, position int) {
 // explainMissing adds the faults of the required fields that are absent, of which there are count.
 func (c *checker) explainMissing(r *rule, s *suspect, count int) {
 	for at := 0; count > 0 && at < len(r.fields); at++ {
-		if f := &r.fields[at]; f.isRequired && c.findMember(&s.subject, f.name) < 0 {
-			c.addAbsent(s, f.name, judge.Missing())
+		if f := &r.node.Fields[at]; f.Required && c.findMember(&s.subject, f.Name) < 0 {
+			c.addAbsent(s, f.Name, judge.Missing())
 			count--
 		}
 	}

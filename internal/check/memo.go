@@ -52,7 +52,7 @@ func (c *checker) reread() {
 }
 
 func (c *checker) remembered(way *way, i, depth int) int {
-	return c.once(trial{way.rule, i}, func() int { return c.follow(way, i, depth) })
+	return c.once(trial{way.rule, i}, func() int { return c.followLong(way, i, depth) })
 }
 
 // once returns the verdict of a trial, and works it out only if it is not remembered.
@@ -87,4 +87,4 @@ func (c *checker) skipContainer(start, depth int) int {
 	return c.object(anyContainer, start, depth+1)
 }
 
-var anyContainer = &rule{items: anything, extra: anything, maxItems: unbounded, fieldTable: fieldTable{byKeyAlone: true}}
+var anyContainer = &rule{items: anything, extra: anything, maxItems: unbounded, fieldTable: fieldTable{names: newTextTable(nil), byKeyAlone: true}}

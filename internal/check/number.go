@@ -45,18 +45,30 @@ func newNumberRules(n *schema.Node) numberRules {
 }
 
 func (c *checker) number(r *rule, i int) int {
-	nearest, end := shortNumber(c.text, i, r.integer)
-	if end > 0 && r.low <= nearest && nearest <= r.high {
-		if r.onlyBounds {
-			return end
-		}
-		digits := c.text[i:end]
-		if r.isListed(digits) && c.isMultiple(r, digits) {
-			return end
-		}
-		return ^end
+	digits, decimals, end := shortNumber(c.text, i)
+	if end == 0 || r.integer && decimals > 0 {
+		return c.anyNumber(r, i)
 	}
-	end, _ = jsontree.ScanNumber(c.text, i)
+	// Both sides of the division are exact, so this is the nearest float.
+	nearest := float64(digits)
+	if decimals > 0 {
+		nearest /= powersOfTen[decimals]
+	}
+	switch {
+	case nearest < r.low || nearest > r.high:
+		return c.anyNumber(r, i)
+	case r.onlyBounds:
+		return end
+	case !r.isListed(c.text[i:end]):
+		return ^end
+	case r.divisor == nil || r.divisor.SurelyDivides(uint64(max(digits, -digits)), -decimals):
+		return end
+	}
+	return c.anyNumber(r, i)
+}
+
+func (c *checker) anyNumber(r *rule, i int) int {
+	end, _ := jsontree.ScanNumber(c.text, i)
 	if end >= 0 && c.numberFaults(r, c.text[i:end]) > 0 {
 		return ^end
 	}
@@ -97,32 +109,32 @@ func (c *checker) numberFaults(r *rule, digits string) (faults int) {
 
 var powersOfTen = [shortDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
-// shortNumber scans a number of few digits and no exponent, and returns its
-// nearest float: both sides of the one division are exact. For anything else end is 0.
-func shortNumber(text string, i int, wholeOnly bool) (nearest float64, end int) {
-	sign := 1.0
-	if jsontree.At(text, i) == '-' {
-		sign = -1
+// shortNumber scans a number of few digits and no exponent, which is digits × 10^-decimals. For anything else end is 0.
+func shortNumber(text string, i int) (digits int64, decimals, end int) {
+	isNegative := jsontree.At(text, i) == '-'
+	if isNegative {
 		i++
 	}
-	mantissa, end := addDigits(0, text, i)
+	digits, end = addDigits(0, text, i)
 	if end == i || text[i] == '0' && end > i+1 { // no digits, or a leading zero
-		return 0, 0
+		return 0, 0, 0
 	}
-	nearest = float64(mantissa)
 	if jsontree.At(text, end) == '.' {
 		point := end
-		mantissa, end = addDigits(mantissa, text, point+1)
-		if wholeOnly || end == point+1 || end-i > shortDigits {
-			return 0, 0
+		digits, end = addDigits(digits, text, point+1)
+		decimals = end - point - 1
+		if decimals == 0 {
+			return 0, 0, 0
 		}
-		nearest = float64(mantissa) / powersOfTen[end-point-1]
 	}
 	hasExponent := jsontree.At(text, end)|0x20 == 'e'
 	if end-i > shortDigits || hasExponent {
-		return 0, 0
+		return 0, 0, 0
 	}
-	return sign * nearest, end
+	if isNegative {
+		digits = -digits
+	}
+	return digits, decimals, end
 }
 
 func addDigits(mantissa int64, text string, i int) (sum int64, end int) {

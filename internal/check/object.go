@@ -1,33 +1,59 @@
 package check
 
 import (
+	"cmp"
+
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
+// guesses holds, for the start of an object and for each field, the position of the field that came next
+// the last time. Records mostly repeat their order of keys, so that field is tried before the key is read.
+// A guess changes no verdict and no count of steps, so those of other schemas may stay, or share a place.
+type guesses [1 << 12]uint16
+
+func (g *guesses) after(r *rule, position int) *uint16 {
+	return &g[uint(r.firstGuess+position)%uint(len(g))]
+}
+
 // object checks the members of an object as they come.
 func (c *checker) object(r *rule, start, depth int) int {
-	text, fields := c.text, r.fields
+	text := c.text
 	var met uint64 // the bits of the required fields so far
-	next, count := 0, 0
+	guess, count := c.guesses.after(r, -1), 0
 	i, more := jsontree.Enter(text, start, depth)
-	for ; more; count++ {
-		// Keys often come in the schema's order, so the next field is tried before the key is read.
-		if next < len(fields) && fields[next].token.IsAt(text, i) && r.byKeyAlone {
-			f := &fields[next]
+	for more {
+		count++
+		var inner *rule
+		if at := int(*guess); at < len(r.fields) && r.fields[at].token.IsAt(text, i) && r.fields[at].restIsAt(text, i) {
+			f := &r.fields[at]
+			i, inner = jsontree.SkipSpace(text, i+len(f.key)), f.rule
 			met |= f.bit
-			next++
-			i = c.value(f.rule, jsontree.SkipSpace(text, i+len(f.name)+len(`"":`)), depth)
+			guess = c.guesses.after(r, at)
 		} else {
-			var at int
-			i, at = c.nextMember(r, i, depth)
+			i, at, inner = c.nextKey(r, i, depth)
+			if i < 0 {
+				break
+			}
 			if at >= 0 {
-				met |= fields[at].bit
-				next = at + 1
+				met |= r.fields[at].bit
+				*guess = uint16(at)
+				guess = c.guesses.after(r, at)
 			}
 		}
-		if jsontree.At(text, i) == ',' {
-			i = jsontree.SkipSpace(text, i+1)
+		// The commonest value is skipped without a further call.
+		if way := inner.wayAt(text, i); way.method == skipString {
+			end, _ := jsontree.ScanString(text, i)
+			c.spendOnText(i, reached(end))
+			i = end
 		} else {
+			i = c.follow(way, i, depth)
+		}
+		switch jsontree.At(text, i) {
+		case ',':
+			i = jsontree.SkipSpace(text, i+1)
+		case '}':
+			i, more = i+1, false
+		default:
 			i, more = jsontree.Next(text, i, '}')
 		}
 	}
@@ -41,17 +67,51 @@ func (c *checker) object(r *rule, start, depth int) int {
 	return i
 }
 
-// nextMember reads and checks the member at i. It also returns the position of its field, or -1.
-func (c *checker) nextMember(r *rule, i, depth int) (end, at int) {
+// nextKey reads the key at i. It returns the offset of the value, the position of its field or -1, and its rule.
+func (c *checker) nextKey(r *rule, i, depth int) (value, at int, inner *rule) {
+	text := c.text
+	if jsontree.At(text, i) == '"' && r.byKeyAlone {
+		if p, end := jsontree.ScanPrint(text, i); end > 0 {
+			c.spendOnKey(i, end)
+			at = -1
+			if len(r.fields) > 0 {
+				at = r.names.find(text[i+1:end-1], p)
+			}
+			return jsontree.Colon(text, end), at, r.byKey(at)
+		}
+	}
 	kept := len(c.unquoted)
 	m := c.readKey(i)
-	if m.value < 0 {
-		return m.value, -1
+	at, inner = -1, refused
+	if m.value >= 0 {
+		at = r.position(&m)
+		inner = c.memberRule(r, &m, at, depth)
 	}
-	at = r.find(m.key, m.hash)
-	end = c.member(r, &m, at, depth)
 	c.unquoted = c.unquoted[:kept]
-	return end, at
+	return m.value, at, inner
+}
+
+// spendOnKey charges for a key only if it is too long to be guessed.
+func (c *checker) spendOnKey(start, end int) {
+	if end-start >= longestGuess {
+		c.spendOnText(start, end)
+	}
+}
+
+// position returns that of a member's field, or -1.
+func (r *rule) position(m *member) int {
+	if r.allKeys&m.filter == 0 {
+		return -1
+	}
+	return r.names.find(m.key, m.print)
+}
+
+// byKey returns the rule of the field at a position, or for -1 that of an undeclared member.
+func (r *rule) byKey(at int) *rule {
+	if at < 0 {
+		return r.extra
+	}
+	return r.fields[at].rule
 }
 
 // failed passes on the "no" of the object at start.
@@ -69,8 +129,9 @@ func (c *checker) failed(start, depth, no int) int {
 
 // A member is an object's key, and where its value starts.
 type member struct {
-	key  string
-	hash uint64
+	key    string
+	print  jsontree.Print
+	filter keyFilter
 	// quoted is the offset of the key. Value is negative if the text is malformed.
 	quoted, value int
 }
@@ -80,45 +141,50 @@ func (c *checker) readKey(i int) member {
 	if jsontree.At(c.text, i) != '"' {
 		return member{value: ^i}
 	}
-	key, end := c.unquote(i)
+	if p, end := jsontree.ScanPrint(c.text, i); end > 0 {
+		c.spendOnKey(i, end)
+		return member{c.text[i+1 : end-1], p, filterOf(p), i, jsontree.Colon(c.text, end)}
+	}
+	key, end := c.unquoteAny(i)
 	if end < 0 {
 		return member{value: end}
 	}
-	return member{key: key, hash: jsontree.HashKey(key), quoted: i, value: jsontree.Colon(c.text, end)}
+	p := jsontree.PrintOf(key)
+	return member{key, p, filterOf(p), i, jsontree.Colon(c.text, end)}
 }
 
 // member checks one member, given the position of its field or -1.
 func (c *checker) member(r *rule, m *member, at, depth int) int {
-	switch {
-	case !r.byKeyAlone:
-		return c.patternedMember(r, m, at, depth)
-	case at >= 0:
-		return c.value(r.fields[at].rule, m.value, depth)
-	}
-	return c.value(r.extra, m.value, depth)
+	return c.value(c.memberRule(r, m, at, depth), m.value, depth)
 }
 
-func (c *checker) patternedMember(r *rule, m *member, at, depth int) int {
+// memberRule returns the last of the rules that a member's value must match. It has
+// checked the key and any others, and returns refused if one of them fails.
+func (c *checker) memberRule(r *rule, m *member, at, depth int) *rule {
+	if r.byKeyAlone || at >= 0 && r.fields[at].isAlone {
+		return r.byKey(at)
+	}
 	n := r.node
-	if n.Names != nil && c.value(c.ruleOf(n.Names), m.quoted, depth) < 0 {
-		return ^m.quoted
+	if r.keyRule != anything && c.value(r.keyRule, m.quoted, depth) < 0 {
+		return refused
 	}
-	// No value ends at 0, so that stands for a member that nothing has declared yet.
-	end := 0
+	var last *rule
 	if at >= 0 && n.Fields[at].Node != nil {
-		end = c.value(r.fields[at].rule, m.value, depth)
+		last = r.fields[at].rule
 	}
-	for _, entry := range n.KeyPatterns {
-		if end < 0 || !entry.Pattern.Matches(m.key, c.budget) {
+	for i, entry := range n.KeyPatterns {
+		if !entry.Pattern.Matches(m.key, c.budget) {
 			continue
 		}
-		c.reread()
-		end = c.value(c.ruleOf(entry.Node), m.value, depth)
+		if last != nil {
+			c.reread()
+			if c.value(last, m.value, depth) < 0 {
+				return refused
+			}
+		}
+		last = r.patterned[i]
 	}
-	if end == 0 {
-		return c.value(r.extra, m.value, depth)
-	}
-	return end
+	return cmp.Or(last, r.extra)
 }
 
 // indexedObject checks the members that a subject has at hand.
@@ -136,7 +202,7 @@ func (c *checker) indexedObject(r *rule, s *subject) bool {
 	required, hasContainers := 0, false
 	for position := range s.count {
 		m := c.memberOf(s, position)
-		at := r.find(m.key, m.hash)
+		at := r.position(m)
 		if at >= 0 && r.fields[at].isRequired {
 			required++
 		}
@@ -158,7 +224,7 @@ func (c *checker) indexedObject(r *rule, s *subject) bool {
 		if jsontree.KindAt(c.text, m.value)&jsontree.Container == 0 {
 			continue
 		}
-		at := r.find(m.key, m.hash)
+		at := r.position(m)
 		isFree := at < 0 && onlyFields
 		if !isFree && c.member(r, m, at, s.depth+1) < 0 {
 			return false

@@ -33,7 +33,13 @@ type explanation struct {
 	quiet int
 	// inHint is set while the nearest branch of a union is described. A hint has no hints of its own.
 	inHint bool
-	faults []judge.Fault // a buffer for the judge's answers
+	// explained is a stack of the rules in place that have been explained. Several ways may lead to one.
+	explained []*rule
+
+	// These are buffers: for the judge's answers, and for the paths of faults.
+	faults    []judge.Fault
+	keptSteps jsontree.Path
+	keptRanks []int
 }
 
 // A list holds the faults that may yet be listed, and counts the others.
@@ -99,20 +105,30 @@ func (c *checker) add(faults ...judge.Fault) {
 	}
 	for _, fault := range faults {
 		c.budget.Spend(listingCost + stepCost*len(c.path))
-		c.found = append(c.found, placedFault{fault, c.ownedPath(), slices.Clone(c.ranks)})
+		c.found = append(c.found, c.place(fault))
 	}
 	if len(c.found) >= 2*MaxListed {
 		c.prune()
 	}
 }
 
-// ownedPath copies the path, with the keys that lie in c.unquoted, which will be written over.
-func (c *checker) ownedPath() jsontree.Path {
-	path := slices.Clone(c.path)
-	for i := 0; len(c.unquoted) > 0 && i < len(path); i++ {
-		path[i].Key = strings.Clone(path[i].Key)
+// place gives a fault a copy of the path in hand.
+func (c *checker) place(fault judge.Fault) placedFault {
+	// The copies are cut from two buffers. A full one is left to the faults that are in it.
+	const bufferSteps = 64
+	if len(c.keptSteps)+len(c.path) > cap(c.keptSteps) {
+		size := max(bufferSteps, len(c.path))
+		c.keptSteps, c.keptRanks = make(jsontree.Path, 0, size), make([]int, 0, size)
 	}
-	return path
+	start := len(c.keptSteps)
+	c.keptSteps = append(c.keptSteps, c.path...)
+	c.keptRanks = append(c.keptRanks, c.ranks...)
+	placed := placedFault{fault, c.keptSteps[start:], c.keptRanks[start:]}
+	// A key in c.unquoted will be written over.
+	for i := 0; len(c.unquoted) > 0 && i < len(placed.path); i++ {
+		placed.path[i].Key = strings.Clone(placed.path[i].Key)
+	}
+	return placed
 }
 
 // prune puts the faults in order, without those that several schemas found, and counts those past MaxListed.
@@ -128,16 +144,20 @@ func (l *list) prune() {
 }
 
 // report words the faults, and empties the list.
-func (l *list) report() Report {
-	l.prune()
-	report := Report{Issues: make([]Issue, len(l.found)), Total: len(l.found) + l.dropped}
-	for i := range l.found {
-		fault := &l.found[i]
+func (e *explanation) report() Report {
+	if len(e.found) > 1 {
+		e.prune()
+	}
+	report := Report{Issues: make([]Issue, len(e.found)), Total: len(e.found) + e.dropped}
+	for i := range e.found {
+		fault := &e.found[i]
 		pointer := fault.path.Pointer()
 		report.Issues[i] = Issue{fault.Code, pointer, fault.Message(fault.path), fault.Hint, fault.path.Pattern(pointer)}
 	}
-	clear(l.found)
-	*l = list{found: l.found[:0]}
+	clear(e.found)
+	clear(e.keptSteps)
+	e.list = list{found: e.found[:0]}
+	e.keptSteps, e.keptRanks = e.keptSteps[:0], e.keptRanks[:0]
 	return report
 }
 

@@ -5,13 +5,14 @@ import (
 
 	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // unquote returns the text and the end of the string at i. A text that differs
 // from its bytes is pushed onto c.unquoted, and the caller pops it.
 func (c *checker) unquote(i int) (text string, end int) {
 	if end = jsontree.ScanPlain(c.text, i); end > 0 {
-		c.budget.Spend((end - i) / bytesPerStep)
+		c.spendOnText(i, end)
 		return c.text[i+1 : end-1], end
 	}
 	return c.unquoteAny(i)
@@ -42,9 +43,50 @@ func (c *checker) scalarText(kind jsontree.Kind, i int) (text string, end int) {
 	return c.text[i:end], end
 }
 
+func stringsOf(enum *schema.Enum) textTable {
+	var texts []string
+	for _, value := range enum.Values {
+		if value.Kind == jsontree.String {
+			texts = append(texts, value.Text)
+		}
+	}
+	return newTextTable(texts)
+}
+
+func (c *checker) listedString(r *rule, i int) int {
+	p, end := jsontree.ScanPrint(c.text, i)
+	if end == 0 {
+		return c.string(r, i)
+	}
+	c.spendOnText(i, end)
+	if r.strings.find(c.text[i+1:end-1], p) < 0 {
+		return ^end
+	}
+	return end
+}
+
+// sizedString checks a string that need only have a length. It need not be unquoted if its size settles that.
+func (c *checker) sizedString(r *rule, i int) int {
+	end := c.skipString(i)
+	size, length := end-i-len(`""`), r.node.Length
+	// Any byte is part of a character, and no character takes less than one.
+	isSure := min(size, 1) >= length.Min && (!length.HasMax || size <= length.Max)
+	if end < 0 || isSure {
+		return end
+	}
+	return c.string(r, i)
+}
+
 func (c *checker) string(r *rule, i int) int {
+	if end := jsontree.ScanPlain(c.text, i); end > 0 {
+		c.spendOnText(i, end)
+		if c.stringFaults(r, c.text[i+1:end-1]) > 0 {
+			return ^end
+		}
+		return end
+	}
 	kept := len(c.unquoted)
-	text, end := c.unquote(i)
+	text, end := c.unquoteAny(i)
 	if end >= 0 && c.stringFaults(r, text) > 0 {
 		end = ^end
 	}
@@ -58,7 +100,7 @@ func (c *checker) stringFaults(r *rule, text string) (faults int) {
 	if r.enum != nil && r.enum.Find(jsontree.String, text) < 0 {
 		return 1
 	}
-	if !c.hasFormat(r, text) {
+	if n.FormatCheck != nil && !c.hasFormat(r, text) {
 		return 1
 	}
 	// A character takes one to four bytes, which often settles the length.

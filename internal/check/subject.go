@@ -19,33 +19,46 @@ type subject struct {
 
 // subjectAt reads the value at start. The caller must [checker.drop] it.
 func (c *checker) subjectAt(start, depth int) subject {
-	s := subject{kind: jsontree.KindAt(c.text, start), start: start, depth: depth, first: len(c.members), keptUnquoted: len(c.unquoted)}
+	s := c.newSubject(start, depth)
 	switch s.kind {
 	case jsontree.Object:
-		c.readMembers(&s)
+		c.readMembers(&s, anyContainer)
 	case jsontree.Array: // the first schema to read it gives its end
 	default:
-		s.end = c.skipScalar(start)
+		s.end = c.skip(start, depth)
 	}
 	return s
 }
 
-func (c *checker) readMembers(s *subject) {
+func (c *checker) newSubject(start, depth int) subject {
+	return subject{kind: jsontree.KindAt(c.text, start), start: start, depth: depth, first: len(c.members), keptUnquoted: len(c.unquoted)}
+}
+
+// readMembers gathers an object's keys, and checks it by a rule that [checker.object] could. If that fails, s.end is negative.
+func (c *checker) readMembers(s *subject, r *rule) {
+	var met uint64 // the bits of the required fields so far
 	mayRepeat := false
 	i, more := jsontree.Enter(c.text, s.start, s.depth+1)
 	for more {
 		m := c.readKey(i)
 		if m.value < 0 {
-			s.end = m.value
-			return
+			i = m.value
+			break
 		}
-		mayRepeat = mayRepeat || s.keys&filterOf(m.hash) != 0
-		s.keys |= filterOf(m.hash)
+		at := r.position(&m)
+		if at >= 0 {
+			met |= r.fields[at].bit
+		}
+		mayRepeat = mayRepeat || s.keys&m.filter != 0
+		s.keys |= m.filter
 		c.members = append(c.members, m)
-		i, more = jsontree.Next(c.text, c.skip(m.value, s.depth+1), '}')
+		i, more = jsontree.Next(c.text, c.member(r, &m, at, s.depth+1), '}')
 	}
 	s.end, s.count = i, len(c.members)-s.first
 	c.budget.Spend(2 * elementCost * s.count)
+	if i > 0 && met != r.requiredBits {
+		s.end = ^i
+	}
 	if mayRepeat {
 		c.noticeRepeat(c.members[s.first:])
 	}
@@ -70,7 +83,7 @@ func (c *checker) noticeRepeat(members []member) {
 	}
 	for at := range members {
 		for earlier := range at {
-			if members[earlier].hash == members[at].hash && members[earlier].key == members[at].key {
+			if members[earlier].print == members[at].print && members[earlier].key == members[at].key {
 				c.repeated = true
 			}
 		}
@@ -96,14 +109,14 @@ func (c *checker) memberOf(s *subject, position int) *member { return &c.members
 
 // findMember returns the position of the subject's member with that key, or -1.
 func (c *checker) findMember(s *subject, key string) int {
-	hash := jsontree.HashKey(key)
+	p := jsontree.PrintOf(key)
 	c.budget.Spend(elementCost)
-	if s.keys&filterOf(hash) == 0 {
+	if s.keys&filterOf(p) == 0 {
 		return -1
 	}
 	c.budget.Spend(2 * s.count)
 	for position := range s.count {
-		if m := c.memberOf(s, position); m.hash == hash && m.key == key {
+		if m := c.memberOf(s, position); m.print == p && m.key == key {
 			return position
 		}
 	}

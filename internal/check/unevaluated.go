@@ -22,7 +22,13 @@ func (r *rule) unevaluated(kind jsontree.Kind) *schema.Node {
 	return nil
 }
 
-func (c *checker) mark(from, to int) { c.evaluated = append(c.evaluated, span{from, to}) }
+// markCost is more than a mark's time, so that the budget also bounds the memory of marks.
+const markCost = 200
+
+func (c *checker) mark(from, to int) {
+	c.budget.Spend(markCost)
+	c.evaluated = append(c.evaluated, span{from, to})
+}
 
 // markOwn marks what a rule's own keywords evaluate, apart from contains.
 func (c *checker) markOwn(r *rule, s *subject) {
@@ -45,7 +51,7 @@ func (c *checker) markOwn(r *rule, s *subject) {
 }
 
 func (c *checker) declares(r *rule, m *member) bool {
-	if at := r.find(m.key, m.hash); at >= 0 && r.node.Fields[at].Node != nil {
+	if at := r.position(m); at >= 0 && r.node.Fields[at].Node != nil {
 		return true
 	}
 	return slices.ContainsFunc(r.node.KeyPatterns, func(entry schema.KeyPattern) bool { return entry.Pattern.Matches(m.key, c.budget) })

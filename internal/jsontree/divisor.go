@@ -66,6 +66,22 @@ func (v *Divisor) Divides(d Decimal) bool {
 	return remainder == 0
 }
 
+// SurelyDivides is a quick [Divisor.Divides] for digits × 10^exponent. It also says no if the two are far apart in size.
+func (v *Divisor) SurelyDivides(digits uint64, exponent int) bool {
+	if v.large != nil || digits == 0 {
+		return false
+	}
+	// The one with the higher exponent is multiplied out.
+	divisor, overflow := v.small, uint64(0)
+	for ; exponent > v.exponent && overflow == 0; exponent-- {
+		overflow, digits = bits.Mul64(digits, 10)
+	}
+	for ; exponent < v.exponent && overflow == 0; exponent++ {
+		overflow, divisor = bits.Mul64(divisor, 10)
+	}
+	return overflow == 0 && digits%divisor == 0
+}
+
 // Cost estimates the steps of [Divisor.Divides].
 func (v *Divisor) Cost(d Decimal) int {
 	const digitCost, largeCost, largeDigitCost = 10, 1000, 20

@@ -66,11 +66,10 @@ func (p Path) appendPointer(out []byte, anyIndex bool) []byte {
 }
 
 // String returns the path as messages show it: items[2].qty.
-func (p Path) String() string {
-	if len(p) == 1 && p[0].Index < 0 {
-		return Cut(p[0].Key, maxShownKey)
-	}
-	out := make([]byte, 0, 64)
+func (p Path) String() string { return string(p.Append(make([]byte, 0, 64))) }
+
+// Append appends [Path.String].
+func (p Path) Append(out []byte) []byte {
 	for i, step := range p {
 		if step.Index >= 0 {
 			out = append(strconv.AppendInt(append(out, '['), int64(step.Index), 10), ']')
@@ -81,7 +80,7 @@ func (p Path) String() string {
 		}
 		out = append(out, Cut(step.Key, maxShownKey)...)
 	}
-	return string(out)
+	return out
 }
 
 // Subject names the value at p in a sentence.

@@ -10,7 +10,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 )
 
@@ -51,21 +50,20 @@ func word(text string, i int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), i))[:])
 }
 
-// A Token is up to 16 bytes that can be compared in one step. The zero Token matches nothing.
-type Token struct{ head, mask [2]uint64 }
-
-// NewToken returns the token of a text, or the zero Token if it is too long.
-func NewToken(text string) (t Token) {
-	for i := 0; i < len(text) && len(text) <= 16; i++ {
-		t.head[i/8] |= uint64(text[i]) << (i % 8 * 8)
-		t.mask[i/8] |= 0xff << (i % 8 * 8)
+// paddedWord is [word] for any i from 0 on, with zeros for the bytes past the end of the text.
+func paddedWord(text string, i int) uint64 {
+	if len(text) < 8 {
+		return shortWord(text, i)
 	}
-	return t
+	from := min(i, len(text)-8)
+	return word(text, from) >> (8 * uint(i-from))
 }
 
-// IsAt reports whether the token is at i. Within 16 bytes of the text's end it says no.
-func (t *Token) IsAt(text string, i int) bool {
-	return uint(i) < uint(max(len(text)-15, 0)) && word(text, i)&t.mask[0] == t.head[0] && word(text, i+8)&t.mask[1] == t.head[1] && t.mask[0] != 0
+func shortWord(text string, i int) (bytes uint64) {
+	for j := len(text) - 1; j >= i; j-- {
+		bytes = bytes<<8 | uint64(text[j])
+	}
+	return bytes
 }
 
 // stops has its lowest set bit in the first of the bytes that is a quote, a
@@ -79,74 +77,50 @@ func stops(bytes uint64) uint64 {
 // ScanString scans the string whose opening quote is at i, and reports whether it holds an escape.
 func ScanString(text string, i int) (end int, escaped bool) {
 	for i++; ; {
-		for last := len(text) - 8; i <= last; i += 8 {
-			if found := stops(word(text, i)); found != 0 {
-				if i += bits.TrailingZeros64(found) >> 3; text[i] == '"' {
-					return i + 1, escaped
-				}
-				break
-			}
+		// Most strings end within two words. A longer run is worth a call that reads more at a time.
+		found := stops(paddedWord(text, i))
+		if found == 0 {
+			i += 8
+			found = stops(paddedWord(text, i))
 		}
+		for found == 0 {
+			i = skipRun(text, i+8)
+			found = stops(paddedWord(text, i))
+		}
+		i += bits.TrailingZeros64(found) >> 3
 		switch c := At(text, i); {
 		case c == '"':
 			return i + 1, escaped
-		case c < ' ':
-			return ^i, escaped
 		case c != '\\':
-			i++
+			return ^i, escaped
 		case isShortEscape[At(text, i+1)]:
 			i, escaped = i+2, true
 		default:
-			if i, escaped = ScanEscape(text, i), true; i < 0 {
+			i, escaped = ScanEscape(text, i), true
+			if i < 0 {
 				return i, escaped
 			}
 		}
 	}
 }
 
+// plainStops is [stops], and also stops at a byte that is not ASCII.
+func plainStops(bytes uint64) uint64 { return stops(bytes) | bytes&0x8080808080808080 }
+
 // ScanPlain is [ScanString] for a string of ASCII without escapes, whose bytes are its text. For any other it returns 0.
 func ScanPlain(text string, i int) (end int) {
-	const highs = 0x8080808080808080
-	for i++; i <= len(text)-8; i += 8 {
-		bytes := word(text, i)
-		if found := stops(bytes) | bytes&highs; found != 0 {
-			i += bits.TrailingZeros64(found) >> 3
-			break
+	for i++; ; i += 8 {
+		bytes := paddedWord(text, i)
+		found := plainStops(bytes)
+		if found == 0 {
+			continue
 		}
-	}
-	for ; uint(i) < uint(len(text)); i++ {
-		c := text[i]
-		if c == '"' {
-			return i + 1
+		shift := bits.TrailingZeros64(found) &^ 7
+		if byte(bytes>>shift) != '"' {
+			return 0
 		}
-		if c < ' ' || c >= utf8.RuneSelf || c == '\\' {
-			break
-		}
+		return i + shift>>3 + 1
 	}
-	return 0
-}
-
-// HashKey returns a quick hash of a key, whose low and high bits are both well mixed. It is no defence against chosen keys.
-func HashKey(key string) uint64 {
-	mix := func(bytes uint64) uint64 {
-		high, low := bits.Mul64(bytes^0xa0761d6478bd642f, 0x9e3779b97f4a7c15)
-		return high ^ low
-	}
-	size := len(key)
-	hash := uint64(size)
-	switch {
-	case size >= 8:
-		for i := 0; i < size-8; i += 8 {
-			hash = mix(hash ^ word(key, i))
-		}
-		hash ^= word(key, size-8)
-	case size >= 4:
-		bytes := Bytes(key)
-		hash ^= uint64(binary.LittleEndian.Uint32(bytes))<<32 | uint64(binary.LittleEndian.Uint32(bytes[size-4:]))
-	case size > 0:
-		hash |= uint64(key[0])<<8 | uint64(key[size/2])<<16 | uint64(key[size-1])<<24
-	}
-	return mix(hash)
 }
 
 var isShortEscape = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
@@ -183,6 +157,38 @@ func skipDigits(text string, i int) int {
 // ScanNumber scans the number at i, and reports whether it has neither a
 // fraction nor an exponent. A number past the limits is refused at its first byte.
 func ScanNumber(text string, i int) (end int, whole bool) {
+	// Most numbers lie within one word, apart from their sign.
+	start := i
+	if At(text, i) == '-' {
+		i++
+	}
+	if uint(i) >= uint(max(len(text)-7, 0)) {
+		return scanAnyNumber(text, start)
+	}
+	bytes := word(text, i)
+	others := nonDigits(bytes)
+	length := bits.TrailingZeros64(others) >> 3
+	isOdd := length == 0 || length > 1 && byte(bytes) == '0'
+	whole = byte(bytes>>(8*length)) != '.'
+	if !whole {
+		point := length
+		length = bits.TrailingZeros64(others&(others-1)) >> 3
+		isOdd = isOdd || length == point+1
+	}
+	if isOdd || length == 8 || byte(bytes>>(8*length))|0x20 == 'e' {
+		return scanAnyNumber(text, start)
+	}
+	return i + length, whole
+}
+
+// nonDigits has the high bit of each byte that is no digit.
+func nonDigits(bytes uint64) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	values := bytes ^ ones*'0'
+	return (values&^highs + ones*(0x80-10) | values) & highs
+}
+
+func scanAnyNumber(text string, i int) (end int, whole bool) {
 	start := i
 	if At(text, i) == '-' {
 		i++
@@ -295,11 +301,11 @@ func Enter(text string, i, depth int) (next int, more bool) {
 	if depth > MaxDepth {
 		return ^i, false
 	}
-	closer := text[i] + 2 // '[' and '{' each lie two below their closers
-	if i = SkipSpace(text, i+1); At(text, i) == closer {
-		return i + 1, false
+	next = SkipSpace(text, i+1)
+	if At(text, next) == text[i]+2 { // '[' and '{' each lie two below their closers
+		return next + 1, false
 	}
-	return i, true
+	return next, true
 }
 
 // Next steps from the end of an element to the next element, or to the

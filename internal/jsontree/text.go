@@ -1,7 +1,6 @@
 package jsontree
 
 import (
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -76,9 +75,16 @@ func DecodeEscape(text string) (r rune, size int) {
 	return utf8.RuneError, 6
 }
 
-func hexRune(digits string) rune {
-	n, _ := strconv.ParseUint(digits, 16, 16) // ScanEscape checked the digits
-	return rune(n)
+// hexRune reads digits that ScanEscape has checked.
+func hexRune(digits string) (r rune) {
+	for i := range len(digits) {
+		digit := digits[i]
+		if !IsDigit(digit) {
+			digit += 9 // the low bits of a letter count from 1
+		}
+		r = r<<4 | rune(digit&0xf)
+	}
+	return r
 }
 
 // AppendQuoted appends text as a JSON string, escaping only what JSON requires.

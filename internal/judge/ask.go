@@ -17,15 +17,26 @@ const questionCost = 1500
 // Matches says how a string has fared under the two keywords that the library leaves to our engines.
 type Matches struct{ Format, Pattern bool }
 
-// Ask returns what the library finds wrong with v under n's own keywords, and appends it to faults.
-// A list or an object must be one that fails by its type or its enum, and need only be the beginning of itself.
-func (j *Judge) Ask(faults []Fault, n *schema.Node, v *jsontree.Value, matches Matches, budget *limit.Budget) []Fault {
-	// The answer to a wrong type holds nothing of the value, so it is asked for once.
-	remembered := &j.wrongKinds[n.ID][bits.TrailingZeros8(uint8(v.Kind))]
+// AskKind returns what the library says of a kind that n's type keyword excludes.
+// The answer holds nothing of the value, so it is asked for once, and is not charged for.
+func (j *Judge) AskKind(n *schema.Node, kind jsontree.Kind) Fault {
+	remembered := &j.wrongKinds[n.ID][bits.TrailingZeros8(uint8(kind))]
 	if known := remembered.Load(); known != nil {
-		return append(faults, *known)
+		return *known
 	}
+	fault := j.ask(nil, n, &jsontree.Value{Kind: kind, Text: "0"}, Matches{true, true})[0]
+	remembered.Store(&fault)
+	return fault
+}
+
+// Ask appends what the library finds wrong with v under n's own keywords.
+// A list or an object must be one that fails by its enum, and need only be the beginning of itself.
+func (j *Judge) Ask(faults []Fault, n *schema.Node, v *jsontree.Value, matches Matches, budget *limit.Budget) []Fault {
 	budget.Spend(questionCost + j.valueCost(n, v))
+	return j.ask(faults, n, v, matches)
+}
+
+func (j *Judge) ask(faults []Fault, n *schema.Node, v *jsontree.Value, matches Matches) []Fault {
 	question := ownKeywords(j.schemas[n.ID], n, matches)
 	failure, _ := errors.AsType[*jsonschema.ValidationError](question.Validate(v.Decoded()))
 	if failure == nil {
@@ -33,9 +44,6 @@ func (j *Judge) Ask(faults []Fault, n *schema.Node, v *jsontree.Value, matches M
 	}
 	for _, cause := range failure.Causes {
 		faults = append(faults, word(cause.ErrorKind, n, v))
-	}
-	if n.TypeKinds()&v.Kind == 0 {
-		remembered.Store(new(faults[len(faults)-1]))
 	}
 	return faults
 }

@@ -25,17 +25,20 @@ type Fault struct {
 
 // Message words the fault, given the path of the failing or missing value.
 func (f *Fault) Message(path jsontree.Path) string {
+	before, after := "field '", "' "
 	switch {
 	case len(path) == 0 && f.atRoot != "":
 		return f.atRoot
 	case f.Code == codeRequired:
-		return "missing required field '" + path.String() + "'" + f.predicate
+		before, after = "missing required field '", "'"
 	case f.Code == codeUnexpected:
-		return "unexpected field '" + path.String() + "'"
+		before, after = "unexpected field '", "'"
 	case len(path) == 0:
-		return "value " + f.predicate
+		before, after = "value", " "
 	}
-	return "field '" + path.String() + "' " + f.predicate
+	message := append(make([]byte, 0, 256), before...)
+	message = append(path.Append(message), after...)
+	return string(append(message, f.predicate...))
 }
 
 // Compare orders the faults of one value. It returns 0 for two that say the same.

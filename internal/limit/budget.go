@@ -29,7 +29,15 @@ type Budget struct {
 
 // NewBudget returns the budget for an input of the given size. It also ends when ctx does.
 func NewBudget(ctx context.Context, inputBytes int) Budget {
-	return Budget{nextWatch: watchInterval, allowance: baseSteps + stepsPerByte*int64(inputBytes), ctx: ctx}
+	b := Budget{ctx: ctx}
+	b.Renew(inputBytes)
+	b.allowance += baseSteps
+	return b
+}
+
+// Renew starts the budget afresh, with only the share that an input of the given size adds to any.
+func (b *Budget) Renew(inputBytes int) {
+	b.spent, b.nextWatch, b.allowance = 0, watchInterval, stepsPerByte*int64(inputBytes)
 }
 
 type sharedKey struct{}
@@ -55,6 +63,9 @@ func (b *Budget) Spend(steps int) {
 		b.watch()
 	}
 }
+
+// Note records steps, and leaves it to the next [Budget.Spend] to stop.
+func (b *Budget) Note(steps int) { b.spent += int64(steps) }
 
 // Spent returns the steps so far.
 func (b *Budget) Spent() int64 { return b.spent }

@@ -21,8 +21,13 @@ type Record struct {
 	Text []byte
 }
 
-// A Handler judges a record, counts it, and appends any output. Several run at once, each with its own tally.
-type Handler func(out []byte, record Record, tally *Tally) []byte
+// A Handler judges records. Several workers call it at once, each with its own tally.
+type Handler struct {
+	// Judge counts a record, and appends any output.
+	Judge func(out []byte, record Record, tally *Tally) []byte
+	// SkipValid, if set, returns the length and the number of some lines at the start of a text that are valid, and need no output.
+	SkipValid func(text string) (length, lines int)
+}
 
 const (
 	// maxPiece is how much output a worker gathers before it hands that over.
@@ -79,15 +84,22 @@ func (r *run) work() {
 		out, tally := make([]byte, 0, usual+usual/4), &next.tally
 		if c.oversized {
 			tally.line = c.firstLine - 1
-			out = r.handle(out, Record{Line: tally.line}, tally)
+			out = r.handle.Judge(out, Record{Line: tally.line}, tally)
 		}
 		tally.line = c.firstLine
 		for rest := c.text; len(rest) > 0; tally.line++ {
+			if r.handle.SkipValid != nil {
+				length, lines := r.handle.SkipValid(jsontree.View(rest))
+				rest = rest[length:]
+				tally.line += lines
+				tally.Valid += lines
+			}
 			var text []byte
 			text, rest = cutLine(rest)
 			// Files that were joined with cat each bring their BOM.
-			if text = bytes.TrimPrefix(text, []byte("\uFEFF")); jsontree.SkipSpace(jsontree.View(text), 0) < len(text) {
-				out = r.handle(out, Record{tally.line, text}, tally)
+			text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+			if jsontree.SkipSpace(jsontree.View(text), 0) < len(text) {
+				out = r.handle.Judge(out, Record{tally.line, text}, tally)
 			}
 			if len(out) > maxPiece {
 				next.pieces <- out

@@ -27,7 +27,7 @@ func measure(out []byte, record Record, tally *Tally) []byte {
 func measured(t *testing.T, in io.Reader, jobs int) string {
 	t.Helper()
 	var out strings.Builder
-	tally, err := Run(in, &out, jobs, measure)
+	tally, err := Run(in, &out, jobs, Handler{Judge: measure})
 	if err != nil || tally.Total() != strings.Count(out.String(), " ") {
 		t.Fatalf("%v, with a tally of %d", err, tally.Total())
 	}
@@ -77,7 +77,7 @@ func TestASlowStreamIsAnsweredAsItComes(t *testing.T) {
 	in, feed := io.Pipe()
 	answers, out := io.Pipe()
 	defer feed.Close()
-	go func() { _, _ = Run(in, out, 2, measure) }()
+	go func() { _, _ = Run(in, out, 2, Handler{Judge: measure}) }()
 	answer := make([]byte, len("1:3 "))
 	for _, want := range []string{"1:3 ", "2:3 "} {
 		_, _ = io.WriteString(feed, "abc\n")
@@ -94,12 +94,12 @@ func (endlessLines) Read(p []byte) (int, error) { return copy(p, "line\n"), nil 
 func TestAnErrorStopsTheRun(t *testing.T) {
 	reader, closed := io.Pipe()
 	reader.Close()
-	if _, err := Run(endlessLines{}, closed, 3, measure); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := Run(endlessLines{}, closed, 3, Handler{Judge: measure}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("writing: %v", err)
 	}
 	var out strings.Builder
 	failing := io.MultiReader(strings.NewReader("whole\npart"), iotest.ErrReader(io.ErrNoProgress))
-	if _, err := Run(failing, &out, 3, measure); !errors.Is(err, io.ErrNoProgress) || out.String() != "1:5 " {
+	if _, err := Run(failing, &out, 3, Handler{Judge: measure}); !errors.Is(err, io.ErrNoProgress) || out.String() != "1:5 " {
 		t.Errorf("reading: %v after %q", err, out.String())
 	}
 }

@@ -87,7 +87,7 @@ func (a *app) cast(args []string, v *validator.Validator, opts []extract.Option)
 
 func castLine(v *validator.Validator, opts []extract.Option, field string) batch.Handler {
 	tokens := jsontree.SplitPointer(field)
-	return func(out []byte, record batch.Record, tally *batch.Tally) []byte {
+	return batch.Handler{Judge: func(out []byte, record batch.Record, tally *batch.Tally) []byte {
 		reply, err := replyIn(record, tokens)
 		switch {
 		case errors.Is(err, errNoReply):
@@ -107,7 +107,7 @@ func castLine(v *validator.Validator, opts []extract.Option, field string) batch
 			return appendLineError(out, record, "", err)
 		}
 		return appendLineError(out, record, `"valid":false,`, err)
-	}
+	}}
 }
 
 // castReply counts a reply, and returns its outcome as JSON.

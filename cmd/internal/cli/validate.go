@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentcast/agentcast/cmd/internal/batch"
 	"github.com/agentcast/agentcast/cmd/internal/textfile"
+	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/validator"
 )
@@ -67,14 +68,16 @@ func (a *app) validate(args []string, v *validator.Validator) error {
 }
 
 func validateLine(v *validator.Validator) batch.Handler {
-	return func(out []byte, record batch.Record, tally *batch.Tally) []byte {
+	judge := func(out []byte, record batch.Record, tally *batch.Tally) []byte {
 		err := textfile.ErrTooLarge
 		if record.Text != nil {
 			err = v.Validate(record.Text)
 		}
-		if tally.Add(err); err == nil {
+		tally.Add(err)
+		if err == nil {
 			return out
 		}
 		return appendLineError(out, record, "", err)
 	}
+	return batch.Handler{Judge: judge, SkipValid: check.Open(v.Plan()).SkipValid}
 }

@@ -113,12 +113,14 @@ func TestCostlyValidation(t *testing.T) {
 	)
 	payload := `"pad":` + list(2e6, "[1]")
 	runLimitCases(t, []limitCase{
-		bySchema("doubling allOf", doublingChain("allOf", 60), `"x"`, gaveUp),
-		bySchema("failing doubling anyOf", doublingChain("anyOf", 60), "1", gaveUp),
+		bySchema("doubling allOf", doublingChain("allOf", 60), `"x"`, valid),
+		bySchema("failing doubling anyOf", doublingChain("anyOf", 60), "1", invalid),
+		bySchema("doubling under unevaluatedProperties", trackedChain(60), `{"a":1}`, gaveUp),
+		bySchema("the same beside 8 MB", trackedChain(60), `{"a":1,`+payload+"}", gaveUp),
 		bySchema("doubling under a dynamic anchor", `{"$dynamicRef":"#a","$defs":{"a":{"$id":"a","$dynamicAnchor":"a",`+doublingChain("allOf", 60)[1:]+
-			`,"b":{"$dynamicAnchor":"a","$ref":"a"}}}`, `"x"`, gaveUp),
-		bySchema("doubling beside 9 MB", doublingChain("anyOf", 60), `"`+strings.Repeat("x", 9e6)+`"`, valid+"|"+gaveUp),
-		bySchema("failing doubling beside 8 MB", doublingChain("allOf", 60), "{"+payload+"}", "^error: .*limit"),
+			`,"b":{"$dynamicAnchor":"a","$ref":"a"}}}`, `"x"`, valid),
+		bySchema("doubling beside 9 MB", doublingChain("anyOf", 60), `"`+strings.Repeat("x", 9e6)+`"`, valid),
+		bySchema("failing doubling beside 8 MB", doublingChain("allOf", 60), "{"+payload+"}", invalid),
 		bySchema("3000 references in a row", doublingChain("allOf", 3000), "1", "^error: .*256"),
 		byShape("recursive union", twins, nest(500, `{"k":`, `{"b":1}`, `,"b":1}`), valid),
 		byShape("failing recursive union", twins, nest(500, `{"k":`, `{}`, `,"b":1}`), invalid),
@@ -129,7 +131,7 @@ func TestCostlyValidation(t *testing.T) {
 		byShape("a million empty objects", "[{"+repeated(5000, `"f@":"any"`, ",")+"}]", list(1e6, "{}"), "and 4999999900 more"),
 		byShape("700000 undeclared keys", `{"$closed":true}`, "{"+repeated(7e5, `"k@":1`, ",")+"}", "and 699900 more"),
 		byShape("a huge key above 100 issues", `"map<string[]>"`, `{"`+strings.Repeat("k", 9e6)+`":`+list(200, "1")+"}", invalid),
-		bySchema("a million bad items for the library", `{"items":{"type":"string"},"minProperties":1}`, list(1e6, "0"), either),
+		bySchema("a million bad items under allOf", `{"allOf":[{"items":{"type":"string"}},{"maxItems":1}]}`, list(1e6, "0"), "and 999901 more"),
 		bySchema("errors 500 deep", `{"items":{"$ref":"#"},"type":"array","minProperties":1}`, nest(499, "[", list(1e6, "0"), "]"), either),
 		bySchema("huge exponents", `{"items":{"multipleOf":7e-9999}}`, list(1e6, "1e9999"), either),
 		bySchema("an enum of huge exponents", `{"enum":[`+repeated(2000, "^e9999", ",")+`],"not":false}`, "7e9998", either),
@@ -139,7 +141,7 @@ func TestCostlyValidation(t *testing.T) {
 		byShape("many large patterns", "{"+repeated(5000, `"f@":"/a{1000}@/"`, ",")+"}", "{}", "^error: .*patterns are too large"),
 		byShape("many wide classes", "{"+repeated(60, `"f@":"/[`+strings.Repeat(`\\pL`, 4000)+`]@/"`, ",")+"}", "{}", "^error: .*patterns are too large"),
 		byShape("wide ranges in any case", `"/(?i)`+strings.Repeat(`[B-\\x{1E942}]`, 2000)+`/"`, "{}", "^error: .*patterns are too large"),
-		bySchema("costly values of format regex", `{"items":{"format":"regex"}}`, list(500, `"[`+strings.Repeat(`\\pL`, 4000)+`]"`), gaveUp),
+		bySchema("costly values of format regex", `{"items":{"format":"regex"}}`, list(500, `"[`+strings.Repeat(`\\pL`, 4000)+`]"`), valid),
 		bySchema("uniqueItems on sign vectors", `{"uniqueItems":true}`, signVectors(16), valid),
 		bySchema("an enum of sign vectors", `{"$schema":"http://json-schema.org/draft-04/schema#","enum":`+signVectors(12)+"}", "1", "^error: .*too costly"),
 		byShape("9000 fields under a long key", `{"`+strings.Repeat("k", 5e5)+`":{`+repeated(9000, `"f@":"any"`, ",")+"}}", "{}", "^error: .*too costly"),
@@ -147,7 +149,7 @@ func TestCostlyValidation(t *testing.T) {
 		byShape("a dense list for an enum", `{"x":"'a'|'b'","y":"string(1..)|null"}`, `{"x":`+list(21e5, "1")+`,"y":`+list(21e5, "1")+"}", `got \[1,1,.*got array`),
 		{"alternatives that share a long enum", "compile_shape", `{"dialect":"anthropic","shape":{"$defs":{"E":"` + repeated(999, "'v@'", "|") + `"},"x":"` +
 			repeated(2000, "{k:E,f@:int}", "|") + `"}}`, `^\{"schema"|^error: .*limit`},
-		{"a batch of slow values", "validate_batch", `{"schema":` + doublingChain("allOf", 14) + `,"values":` + list(1e6, `"x"`) + "}", gaveUp},
+		{"a batch of slow values", "validate_batch", `{"schema":` + trackedChain(14) + `,"values":` + list(1e6, `{"a":1}`) + "}", gaveUp},
 	})
 }
 
@@ -156,9 +158,14 @@ func TestOrdinaryLargeDataIsNeverRefused(t *testing.T) {
 	rows := "[" + repeated(140_000, row, ",") + "]"
 	runLimitCases(t, []limitCase{
 		byShape("by shape", `[{"id":"integer","name":"/^.{1,1000}$/","tags":"('a'|'b')[]"}]`, rows, valid),
-		bySchema("by the library", `{"uniqueItems":true,"contains":{"properties":{"id":{"const":7}}},"items":{"properties":{"score":{"multipleOf":0.25}}}}`, rows, valid),
+		bySchema("by schema", `{"uniqueItems":true,"contains":{"properties":{"id":{"const":7}}},"items":{"properties":{"score":{"multipleOf":0.25}}}}`, rows, valid),
 		bySchema("a million unique numbers", `{"uniqueItems":true}`, "["+repeated(1e6, "@", ",")+"]", valid),
 		bySchema("a million small numbers", `{"items":{"type":"integer"},"not":false}`, list(1e6, "1"), valid),
+		bySchema("prices", `{"items":{"multipleOf":0.01}}`, "["+repeated(8e5, "@.25", ",")+"]", valid),
+		bySchema("records under one if", `{"if":{"type":"array"},"then":{"items":{"required":["id"]}}}`, rows, valid),
+		bySchema("closed records", `{"items":{"allOf":[{"properties":{"id":{},"name":{}}},{"properties":{"tags":{},"score":{}}}],"unevaluatedProperties":false}}`, rows, valid),
+		bySchema("a list of described constants", `{"items":{"oneOf":[`+repeated(250, `{"const":@,"title":"n"}`, ",")+`]}}`, list(2e6, "249"), valid),
+		{"a batch of tiny faults", "validate_batch", `{"shape":"integer(1..)","values":` + list(1e6, "0") + "}", `"invalid_count":1000000`},
 		{"a batch", "validate_batch", `{"shape":{"id":"string"},"values":` + rows + "}", `"invalid_count":140000`},
 		cast("repaired", `[{"id":"string"}]`, "["+repeated(30_000, "{'id': @, name: 'row',}", ",\n")+"]", valid+".*more repairs are not listed"),
 	})

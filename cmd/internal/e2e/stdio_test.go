@@ -54,7 +54,12 @@ func TestABadMessageIsRefusedAndTheNextServed(t *testing.T) {
 }
 
 // slowCall holds a core until the work limit.
-var slowCall = toolCall("validate_response", `{"value":1,"schema":`+doublingChain("allOf", 60)+`}`)
+var slowCall = toolCall("validate_response", `{"value":{"a":1},"schema":`+trackedChain(60)+`}`)
+
+// trackedChain takes exponential time on an object: what each link evaluates must be known, so no verdict is remembered.
+func trackedChain(length int) string {
+	return `{"unevaluatedProperties":true,` + strings.Replace(doublingChain("allOf", length)[1:], `"type":"string"`, `"properties":{"a":{}}`, 1)
+}
 
 func doublingChain(keyword string, length int) string {
 	link := `"d@":{"` + keyword + `":[{"$ref":"#/$defs/d^"},{"$ref":"#/$defs/d^"}],"minimum":0}`

@@ -96,6 +96,7 @@ func TestToolList(t *testing.T) {
 func writeFiles(t *testing.T, files map[string]string) (dir string) {
 	dir = t.TempDir()
 	for name, text := range files {
+		must(0, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		must(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	return dir
@@ -103,14 +104,23 @@ func writeFiles(t *testing.T, files map[string]string) (dir string) {
 
 func TestNamedShapes(t *testing.T) {
 	c := connect(t, "--shapes", writeFiles(t, map[string]string{
-		"my person.JSON": "\uFEFF{\"name\": \"string\"}\r\n", "even.schema.json": `{"multipleOf": 2}`, "._person.json": "\x00", "notes.txt": "x",
+		"my person.JSON": "\uFEFF{\"name\": \"string\"}\r\n", "even.schema.json": `{"multipleOf": 2}`, "._person.json": "\x00", "notes.txt": "x", "when.json": "time",
+		"order.schema.json": `{"properties": {"who": {"$ref": "my%20person.JSON"}, "n": {"$ref": "even.schema.json"}, "zip": {"$ref": "parts/zip.json"}}}`,
+		"parts/zip.json":    `{"$id": "urn:zip", "type": "string"}`, "parts/broken.json": "{",
 	}))
 	for _, call := range [][3]string{
 		{"validate_response", `{"value":{},"shape_name":"my person"}`, `missing required field 'name'`},
 		{"validate_batch", `{"values":[2,3],"shape_name":"even"}`, `"invalid_count":1`},
 		{"compile_shape", `{"shape_name":"even"}`, `{"schema":{"multipleOf":2}}`},
-		{"compile_shape", `{"shape_name":"even","dialect":"openai"}`, `only a shape can be exported`},
-		{"cast_response", `{"text":"{}","shape_name":"odd"}`, `use one of even, my person`},
+		{"compile_shape", `{"shape_name":"even","dialect":"openai"}`, `"required":["value"]`},
+		{"validate_response", `{"value":{"who":{},"n":3,"zip":1},"shape_name":"order"}`, `'who.name'; field 'n' should be a multiple of 2, got 3; field 'zip' should be string`},
+		{"validate_response", `{"value":1,"schema":{"$ref":"urn:zip"}}`, `should be string`},
+		{"validate_response", `{"value":"14:30","shape_name":"when"}`, `would pass with formats set to`},
+		{"validate_batch", `{"values":["14:30","now"],"shape_name":"when"}`, `would pass with formats set to`},
+		{"cast_response", `{"text":"\"14:30\"","shape_name":"when"}`, `would pass with formats set to`},
+		{"cast_response", `{"text":"\"14:30\"","shape_name":"when","formats":"loose"}`, `"valid":true`},
+		{"validate_response", `{"value":1,"shape_name":"when","formats":"lax"}`, `argument 'formats'`},
+		{"cast_response", `{"text":"{}","shape_name":"odd"}`, `use one of even, my person, order, when`},
 	} {
 		if got := c.call(call[0], call[1]); !strings.Contains(got, call[2]) {
 			t.Errorf("%v: got %s", call, got)
