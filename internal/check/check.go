@@ -215,12 +215,16 @@ func (c *checker) follow(way *way, i, depth int) int {
 	if c.remembers {
 		return c.remembered(way, i, depth)
 	}
-	// The two commonest of the long ways save a call.
+	// The commonest of the long ways save a call.
 	switch way.method {
 	case checkObject:
 		return c.object(way.rule, i, depth+1)
 	case checkArray:
 		return c.array(way.rule, i, depth+1)
+	case skipContainer:
+		end := jsontree.Skip(c.text, i, depth)
+		c.budget.Spend(skipCost * (reached(end) - i))
+		return end
 	}
 	return c.followLong(way, i, depth)
 }
@@ -233,7 +237,7 @@ func (c *checker) followLong(way *way, i, depth int) int {
 	case checkArray:
 		return c.array(way.rule, i, depth+1)
 	case skipContainer:
-		return c.skipContainer(i, depth)
+		return c.skipRemembering(i, depth)
 	case checkAndCombine:
 		return c.checkedAndCombined(way.rule, i, depth)
 	case pickByTag:

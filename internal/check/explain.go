@@ -34,9 +34,18 @@ func (c *checker) explainAll(root *rule, start int) (Report, int) {
 func (c *checker) explainValue(r *rule, order schema.Set, i, depth int) int {
 	c.reread()
 	c.budget.Spend(faultCost)
-	s := suspect{subject: c.subjectAt(i, depth), order: order, firstExplained: len(c.explained)}
-	if c.isWellFormed(&s.subject) && !c.repeated {
-		c.explain(r, &s)
+	s := suspect{subject: c.newSubject(i, depth), order: order, firstExplained: len(c.explained)}
+	// A plain list or object is explained as it is read. Any other value is read first, as several keywords need it.
+	switch own := r.wayAt(c.text, i); {
+	case *own == way{checkArray, r}:
+		c.explainItems(r, &s)
+	case *own == way{checkObject, r} && r.byKeyAlone && !order.HasCases():
+		c.explainPlainObject(r, &s)
+	default:
+		s.subject = c.subjectAt(i, depth)
+		if c.isWellFormed(&s.subject) && !c.repeated {
+			c.explain(r, &s)
+		}
 	}
 	c.forgetExplained(&s)
 	c.drop(&s.subject)

@@ -28,6 +28,10 @@ func (c *checker) explainItems(r *rule, s *suspect) {
 		}
 		i, more = jsontree.Next(c.text, c.explainElement(item, s, count, i), ']')
 	}
+	s.end = i
+	if i < 0 {
+		return
+	}
 	c.add(judge.WrongItemCount(n, count)...)
 	if r.unique {
 		if first, second, found := c.equalItems(s.start, s.depth+1); found {
@@ -42,7 +46,8 @@ func (c *checker) explainItems(r *rule, s *suspect) {
 // explainElement adds the faults of the member or item at a position, whose value is at i. It returns the value's end.
 func (c *checker) explainElement(r *rule, s *suspect, position, i int) int {
 	c.budget.Spend(elementCost)
-	if end := c.value(r, i, s.depth+1); end >= 0 {
+	end := c.value(r, i, s.depth+1)
+	if end >= 0 || r == anything {
 		return end
 	}
 	if c.quiet > 0 {
@@ -50,9 +55,34 @@ func (c *checker) explainElement(r *rule, s *suspect, position, i int) int {
 	}
 	step, rank, order := c.locate(s, position)
 	isPast := c.enter(step, rank)
-	end := c.explainValue(r, order, i, s.depth+1)
+	end = c.explainValue(r, order, i, s.depth+1)
 	c.leave(isPast)
 	return end
+}
+
+// explainPlainObject is [checker.readMembers] and [checker.explainMembers] in one pass.
+func (c *checker) explainPlainObject(r *rule, s *suspect) {
+	required := 0
+	i, more := jsontree.Enter(c.text, s.start, s.depth+1)
+	for at := -1; more; {
+		var m *member
+		m, at = c.gather(&s.subject, r, i, at)
+		if m.value < 0 {
+			i = m.value
+			break
+		}
+		if at >= 0 && r.fields[at].isRequired {
+			required++
+		}
+		inner := r.byKey(at)
+		if inner == refused {
+			c.explainUndeclared(s, s.count-1)
+			inner = anything
+		}
+		i, more = jsontree.Next(c.text, c.explainElement(inner, s, s.count-1, m.value), '}')
+	}
+	c.finishGathering(&s.subject, i)
+	c.explainMissing(r, s, r.required-required)
 }
 
 func (c *checker) explainMembers(r *rule, s *suspect) {
@@ -65,9 +95,7 @@ func (c *checker) explainMembers(r *rule, s *suspect) {
 		}
 		c.explainMember(r, s, position, at)
 	}
-	if required < r.required && !c.counts(r.required-required) {
-		c.explainMissing(r, s, r.required-required)
-	}
+	c.explainMissing(r, s, r.required-required)
 	c.add(judge.WrongMemberCount(n, s.count)...)
 }
 
@@ -90,7 +118,13 @@ func (c *checker) explainMember(r *rule, s *suspect, position, at int) {
 	case isDeclared || r.extra == anything:
 	case !r.closed:
 		c.explainElement(r.extra, s, position, m.value)
-	case !c.counts(1):
+	default:
+		c.explainUndeclared(s, position)
+	}
+}
+
+func (c *checker) explainUndeclared(s *suspect, position int) {
+	if !c.counts(1) {
 		step, rank, _ := c.locate(s, position)
 		c.addBelow(step, rank, judge.Undeclared())
 	}
@@ -109,6 +143,9 @@ func (c *checker) explainName(names *rule, s *suspect, position int) {
 
 // explainMissing adds the faults of the required fields that are absent, of which there are count.
 func (c *checker) explainMissing(r *rule, s *suspect, count int) {
+	if c.counts(count) {
+		return
+	}
 	for at := 0; count > 0 && at < len(r.fields); at++ {
 		if f := &r.node.Fields[at]; f.Required && c.findMember(&s.subject, f.Name) < 0 {
 			c.addAbsent(s, f.Name, judge.Missing())

@@ -70,6 +70,7 @@ type field struct {
 	token jsontree.Token
 	key   string
 	rule  *rule
+	print jsontree.Print
 	// bit marks the field among the first [maxRequiredBits] required ones.
 	bit        uint64
 	isRequired bool
@@ -112,11 +113,11 @@ func (p *Program) finish(t *fieldTable, names []string) {
 }
 
 func (t *fieldTable) add(name string, inner *rule, isRequired bool) {
-	f := field{token: jsontree.NoToken, rule: inner, isRequired: isRequired}
+	f := field{token: jsontree.NoToken, rule: inner, print: jsontree.PrintOf(name), isRequired: isRequired}
 	if t.byKeyAlone {
 		f.standAlone(name)
 	}
-	key := filterOf(jsontree.PrintOf(name))
+	key := filterOf(f.print)
 	if isRequired {
 		f.bit = 1 << t.required
 		t.required++

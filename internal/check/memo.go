@@ -1,7 +1,5 @@
 package check
 
-import "github.com/agentcast/agentcast/internal/jsontree"
-
 // Unions, allOf and conditions read their value more than once, and nested ones
 // multiply that. Remembering verdicts keeps the work linear, but would slow
 // ordinary values down. So it starts only once a text has cost several passes.
@@ -74,13 +72,8 @@ func (c *checker) once(t trial, verdict func() int) int {
 	return end
 }
 
-func (c *checker) skipContainer(start, depth int) int {
-	if !c.remembers {
-		end := jsontree.Skip(c.text, start, depth)
-		c.budget.Spend(skipCost * (reached(end) - start))
-		return end
-	}
-	// Each container inside is skipped on its own, so that its end is remembered too.
+// skipRemembering skips each container inside on its own, so that its end is remembered too.
+func (c *checker) skipRemembering(start, depth int) int {
 	if c.text[start] == '[' {
 		return c.array(anyContainer, start, depth+1)
 	}

@@ -1,6 +1,10 @@
 package check
 
-import "github.com/agentcast/agentcast/internal/jsontree"
+import (
+	"math/bits"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+)
 
 // A subject is a value that several schemas apply to. It is read once, and an
 // object's keys are kept at hand, so that each schema visits only what it needs.
@@ -37,29 +41,53 @@ func (c *checker) newSubject(start, depth int) subject {
 // readMembers gathers an object's keys, and checks it by a rule that [checker.object] could. If that fails, s.end is negative.
 func (c *checker) readMembers(s *subject, r *rule) {
 	var met uint64 // the bits of the required fields so far
-	mayRepeat := false
 	i, more := jsontree.Enter(c.text, s.start, s.depth+1)
-	for more {
-		m := c.readKey(i)
+	for at := -1; more; {
+		var m *member
+		m, at = c.gather(s, r, i, at)
 		if m.value < 0 {
 			i = m.value
 			break
 		}
-		at := r.position(&m)
 		if at >= 0 {
 			met |= r.fields[at].bit
 		}
-		mayRepeat = mayRepeat || s.keys&m.filter != 0
-		s.keys |= m.filter
-		c.members = append(c.members, m)
-		i, more = jsontree.Next(c.text, c.member(r, &m, at, s.depth+1), '}')
+		i, more = jsontree.Next(c.text, c.member(r, m, at, s.depth+1), '}')
 	}
-	s.end, s.count = i, len(c.members)-s.first
-	c.budget.Spend(2 * elementCost * s.count)
 	if i > 0 && met != r.requiredBits {
-		s.end = ^i
+		i = ^i
 	}
-	if mayRepeat {
+	c.finishGathering(s, i)
+}
+
+// gather reads the key at i, and adds its member to the subject.
+// It returns the position of its field in r or -1, given that of the member before it.
+func (c *checker) gather(s *subject, r *rule, i, previous int) (m *member, at int) {
+	c.members = append(c.members, member{})
+	m = &c.members[len(c.members)-1]
+	guess := c.guesses.after(r, previous)
+	at = int(*guess)
+	if at < len(r.fields) && r.fields[at].token.IsAt(c.text, i) && r.fields[at].restIsAt(c.text, i) {
+		f := &r.fields[at]
+		m.key, m.print, m.filter = r.names.texts[at], f.print, filterOf(f.print)
+		m.quoted, m.value = i, jsontree.SkipSpace(c.text, i+len(f.key))
+	} else {
+		*m = c.readKey(i)
+		at = r.position(m)
+		if at >= 0 {
+			*guess = uint16(at)
+		}
+	}
+	s.keys |= m.filter
+	s.count++
+	return m, at
+}
+
+func (c *checker) finishGathering(s *subject, end int) {
+	s.end = end
+	c.budget.Spend(2 * elementCost * s.count)
+	// Keys that each have a bit of their own are all different.
+	if bits.OnesCount64(uint64(s.keys)) < s.count {
 		c.noticeRepeat(c.members[s.first:])
 	}
 }

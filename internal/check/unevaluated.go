@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
@@ -22,11 +23,15 @@ func (r *rule) unevaluated(kind jsontree.Kind) *schema.Node {
 	return nil
 }
 
-// markCost is more than a mark's time, so that the budget also bounds the memory of marks.
-const markCost = 200
+// freeMarks is how many marks may be held beyond one for each few bytes of text. It bounds
+// their memory where references lead to one schema in exponentially many ways.
+const freeMarks, bytesPerMark = 1 << 20, 4
 
 func (c *checker) mark(from, to int) {
-	c.budget.Spend(markCost)
+	if len(c.evaluated) > freeMarks+len(c.text)/bytesPerMark {
+		limit.Abort(limit.ErrWork)
+	}
+	c.budget.Spend(elementCost)
 	c.evaluated = append(c.evaluated, span{from, to})
 }
 
@@ -42,10 +47,15 @@ func (c *checker) markOwn(r *rule, s *subject) {
 		c.mark(0, unbounded)
 	case r.allKeys&s.keys != 0 || n.KeyPatterns != nil:
 		c.budget.Spend(elementCost * s.count)
-		for position := range s.count {
-			if c.declares(r, c.memberOf(s, position)) {
-				c.mark(position, position+1)
+		from := 0 // the start of a run of declared members
+		for position := range s.count + 1 {
+			if position < s.count && c.declares(r, c.memberOf(s, position)) {
+				continue
 			}
+			if from < position {
+				c.mark(from, position)
+			}
+			from = position + 1
 		}
 	}
 }

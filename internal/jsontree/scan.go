@@ -266,12 +266,17 @@ func skipObject(text string, i, depth int) int {
 		if i, _ = ScanString(text, i); i < 0 {
 			return i
 		}
-		if i = Colon(text, i); i < 0 {
-			return i
+		i = SkipSpace(text, i)
+		if At(text, i) != ':' {
+			return ^i
 		}
-		if i = Skip(text, i, depth); At(text, i) == ',' {
+		i = Skip(text, SkipSpace(text, i+1), depth)
+		switch At(text, i) {
+		case ',':
 			i = SkipSpace(text, i+1)
-		} else {
+		case '}':
+			return i + 1
+		default:
 			i, more = Next(text, i, '}')
 		}
 	}
@@ -286,9 +291,12 @@ func skipArray(text string, i, depth int) int {
 		} else {
 			i = Skip(text, i, depth)
 		}
-		if At(text, i) == ',' {
+		switch At(text, i) {
+		case ',':
 			i = SkipSpace(text, i+1)
-		} else {
+		case ']':
+			return i + 1
+		default:
 			i, more = Next(text, i, ']')
 		}
 	}
@@ -310,7 +318,7 @@ func Enter(text string, i, depth int) (next int, more bool) {
 
 // Next steps from the end of an element to the next element, or to the
 // container's end. A negative i passes through. It is too large to inline, so
-// the hottest loops take a comma that follows at once by themselves.
+// the hottest loops take a comma or a closer that follows at once by themselves.
 func Next(text string, i int, closer byte) (next int, more bool) {
 	if i < 0 {
 		return i, false

@@ -3,6 +3,7 @@ package judge
 import (
 	"errors"
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -14,13 +15,20 @@ import (
 // questionCost is the steps of one question to the library, beyond those for its numbers and its enum.
 const questionCost = 1500
 
+// asked is what the questions about one node leave for the next.
+type asked struct {
+	question atomic.Pointer[jsonschema.Schema]
+	// wrongKinds holds the answer for each kind that the type keyword excludes.
+	wrongKinds [6]atomic.Pointer[Fault]
+}
+
 // Matches says how a string has fared under the two keywords that the library leaves to our engines.
 type Matches struct{ Format, Pattern bool }
 
 // AskKind returns what the library says of a kind that n's type keyword excludes.
 // The answer holds nothing of the value, so it is asked for once, and is not charged for.
 func (j *Judge) AskKind(n *schema.Node, kind jsontree.Kind) Fault {
-	remembered := &j.wrongKinds[n.ID][bits.TrailingZeros8(uint8(kind))]
+	remembered := &j.asked[n.ID].wrongKinds[bits.TrailingZeros8(uint8(kind))]
 	if known := remembered.Load(); known != nil {
 		return *known
 	}
@@ -37,7 +45,7 @@ func (j *Judge) Ask(faults []Fault, n *schema.Node, v *jsontree.Value, matches M
 }
 
 func (j *Judge) ask(faults []Fault, n *schema.Node, v *jsontree.Value, matches Matches) []Fault {
-	question := ownKeywords(j.schemas[n.ID], n, matches)
+	question := j.question(n, matches)
 	failure, _ := errors.AsType[*jsonschema.ValidationError](question.Validate(v.Decoded()))
 	if failure == nil {
 		return faults
@@ -46,6 +54,18 @@ func (j *Judge) ask(faults []Fault, n *schema.Node, v *jsontree.Value, matches M
 		faults = append(faults, word(cause.ErrorKind, n, v))
 	}
 	return faults
+}
+
+// question returns the schema to ask with. The usual one of each node is made only once.
+func (j *Judge) question(n *schema.Node, matches Matches) *jsonschema.Schema {
+	if !matches.Format || !matches.Pattern {
+		return ownKeywords(j.schemas[n.ID], n, matches)
+	}
+	usual := &j.asked[n.ID].question
+	if usual.Load() == nil {
+		usual.Store(ownKeywords(j.schemas[n.ID], n, matches))
+	}
+	return usual.Load()
 }
 
 // valueCost estimates the steps that the library's exact arithmetic and its search of an enum take.

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -37,9 +36,9 @@ type Judge struct {
 	// UsesFiles is set if a reference has led to another file.
 	UsesFiles bool
 
-	// By the ID of each node: the library's schema, and what it has said of each kind that the type keyword excludes.
-	schemas    []*jsonschema.Schema
-	wrongKinds [][6]atomic.Pointer[Fault]
+	// schemas holds the library's own, by the ID of each node.
+	schemas []*jsonschema.Schema
+	asked   []asked
 }
 
 // Compile compiles a schema of any draft. Its references may lead to the files, which may be nil, and

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -84,7 +83,7 @@ func (r *reader) judge(root *jsonschema.Schema) (*Judge, error) {
 		return nil, err
 	}
 	j := &Judge{Model: model, schemas: make([]*jsonschema.Schema, len(model.Nodes))}
-	j.wrongKinds = make([][6]atomic.Pointer[Fault], len(model.Nodes))
+	j.asked = make([]asked, len(model.Nodes))
 	for id, n := range model.Nodes {
 		j.schemas[id] = r.origins[n]
 		j.Bytes += bytesPerNode + 3*len(r.origins[n].Location)
