@@ -194,8 +194,10 @@ func (c *checker) follow(way *way, i, depth int) int {
 	switch way.method {
 	case refuse:
 		return ^i
-	case skipString:
-		return c.skipString(i)
+	case skipString: // the commonest way saves the call of skipString
+		end, _ := jsontree.ScanString(c.text, i)
+		c.spendOnText(i, reached(end))
+		return end
 	case skipNumber:
 		end, _ := jsontree.ScanNumber(c.text, i)
 		return end

@@ -66,7 +66,8 @@ type fieldTable struct {
 }
 
 type field struct {
-	// key is "name": as it stands in a text, and token is its start. A key that cannot be guessed has neither.
+	// key is "name": as it stands in a text, and token matches that in one step if it is short.
+	// A key that cannot be guessed has neither.
 	token jsontree.Token
 	key   string
 	rule  *rule
@@ -139,9 +140,9 @@ func (f *field) standAlone(name string) {
 	}
 }
 
-// restIsAt reports whether all of the field's key is at i, given that its token is.
-func (f *field) restIsAt(text string, i int) bool {
-	return len(f.key) <= jsontree.TokenBytes || strings.HasPrefix(text[i:], f.key)
+// isAt reports whether the field's key can be guessed and is at i.
+func (f *field) isAt(text string, i int) bool {
+	return f.key != "" && strings.HasPrefix(text[i:], f.key)
 }
 
 // matchFieldNames finds the fields that no pattern beside them matches, so that their keys need not be matched again.

@@ -17,20 +17,19 @@ func (g *guesses) after(r *rule, position int) *uint16 {
 
 // object checks the members of an object as they come.
 func (c *checker) object(r *rule, start, depth int) int {
-	text := c.text
 	var met uint64 // the bits of the required fields so far
-	guess, count := c.guesses.after(r, -1), 0
-	i, more := jsontree.Enter(text, start, depth)
+	guess := c.guesses.after(r, -1)
+	i, more := jsontree.Enter(c.text, start, depth)
 	for more {
-		count++
+		c.budget.Note(elementCost)
 		var inner *rule
-		if at := int(*guess); at < len(r.fields) && r.fields[at].token.IsAt(text, i) && r.fields[at].restIsAt(text, i) {
+		if at := int(*guess); at < len(r.fields) && r.fields[at].token.IsAt(c.text, i) {
 			f := &r.fields[at]
-			i, inner = jsontree.SkipSpace(text, i+len(f.key)), f.rule
+			i, inner = jsontree.SkipSpace(c.text, i+len(f.key)), f.rule
 			met |= f.bit
 			guess = c.guesses.after(r, at)
 		} else {
-			i, at, inner = c.nextKey(r, i, depth)
+			i, at, inner = c.nextKey(r, at, i, depth)
 			if i < 0 {
 				break
 			}
@@ -40,24 +39,17 @@ func (c *checker) object(r *rule, start, depth int) int {
 				guess = c.guesses.after(r, at)
 			}
 		}
-		// The commonest value is skipped without a further call.
-		if way := inner.wayAt(text, i); way.method == skipString {
-			end, _ := jsontree.ScanString(text, i)
-			c.spendOnText(i, reached(end))
-			i = end
-		} else {
-			i = c.follow(way, i, depth)
-		}
-		switch jsontree.At(text, i) {
+		i = c.follow(inner.wayAt(c.text, i), i, depth)
+		switch jsontree.At(c.text, i) {
 		case ',':
-			i = jsontree.SkipSpace(text, i+1)
+			i = jsontree.SkipSpace(c.text, i+1)
 		case '}':
 			i, more = i+1, false
 		default:
-			i, more = jsontree.Next(text, i, '}')
+			i, more = jsontree.Next(c.text, i, '}')
 		}
 	}
-	c.budget.Spend(elementCost * count)
+	c.budget.Spend(elementCost)
 	switch {
 	case i < 0 && r != anyContainer:
 		return c.failed(start, depth, i)
@@ -67,9 +59,12 @@ func (c *checker) object(r *rule, start, depth int) int {
 	return i
 }
 
-// nextKey reads the key at i. It returns the offset of the value, the position of its field or -1, and its rule.
-func (c *checker) nextKey(r *rule, i, depth int) (value, at int, inner *rule) {
+// nextKey reads the key at i, which may be that of the guessed field. It returns the offset of the value, the position of its field or -1, and its rule.
+func (c *checker) nextKey(r *rule, guess, i, depth int) (value, at int, inner *rule) {
 	text := c.text
+	if guess < len(r.fields) && r.fields[guess].isAt(text, i) {
+		return jsontree.SkipSpace(text, i+len(r.fields[guess].key)), guess, r.fields[guess].rule
+	}
 	if jsontree.At(text, i) == '"' && r.byKeyAlone {
 		if p, end := jsontree.ScanPrint(text, i); end > 0 {
 			c.spendOnKey(i, end)

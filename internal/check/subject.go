@@ -67,7 +67,7 @@ func (c *checker) gather(s *subject, r *rule, i, previous int) (m *member, at in
 	m = &c.members[len(c.members)-1]
 	guess := c.guesses.after(r, previous)
 	at = int(*guess)
-	if at < len(r.fields) && r.fields[at].token.IsAt(c.text, i) && r.fields[at].restIsAt(c.text, i) {
+	if at < len(r.fields) && r.fields[at].isAt(c.text, i) {
 		f := &r.fields[at]
 		m.key, m.print, m.filter = r.names.texts[at], f.print, filterOf(f.print)
 		m.quoted, m.value = i, jsontree.SkipSpace(c.text, i+len(f.key))

@@ -48,7 +48,7 @@ func (c *checker) tagged(r *rule, start, depth int) int {
 func (c *checker) branchAt(t *tagTable, start, depth int) *rule {
 	// The tag usually comes first.
 	tag := jsontree.SkipSpace(c.text, start+1)
-	if t.key.token.IsAt(c.text, tag) && t.key.restIsAt(c.text, tag) {
+	if t.key.token.IsAt(c.text, tag) {
 		tag = jsontree.SkipSpace(c.text, tag+len(t.key.key))
 	} else {
 		tag = c.seekMember(t.union.Tag, start, depth)

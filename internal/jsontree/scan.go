@@ -76,13 +76,25 @@ func stops(bytes uint64) uint64 {
 
 // ScanString scans the string whose opening quote is at i, and reports whether it holds an escape.
 func ScanString(text string, i int) (end int, escaped bool) {
-	for i++; ; {
-		// Most strings end within two words. A longer run is worth a call that reads more at a time.
-		found := stops(paddedWord(text, i))
-		if found == 0 {
-			i += 8
-			found = stops(paddedWord(text, i))
+	// Most strings end within a few words, and need no call that would spill the registers.
+	const short = 32
+	i++
+	for last := min(len(text)-8, i+short); i <= last; i += 8 {
+		bytes := word(text, i)
+		if found := stops(bytes); found != 0 {
+			shift := uint(bits.TrailingZeros64(found)) & 56
+			if byte(bytes>>shift) == '"' {
+				return i + int(shift>>3) + 1, false
+			}
+			break
 		}
+	}
+	return scanRestOfString(text, i)
+}
+
+func scanRestOfString(text string, i int) (end int, escaped bool) {
+	for {
+		found := stops(paddedWord(text, i))
 		for found == 0 {
 			i = skipRun(text, i+8)
 			found = stops(paddedWord(text, i))

@@ -10,12 +10,15 @@ type Token struct{ head, mask [2]uint64 }
 // NoToken matches nothing.
 var NoToken = Token{head: [2]uint64{1}}
 
-// TokenBytes is how much of a text its token holds.
+// TokenBytes is the most that a token holds.
 const TokenBytes = 16
 
-// NewToken returns the token of a text, or of its start if it is longer.
+// NewToken returns the token of a text, or [NoToken] if it is too long.
 func NewToken(text string) (t Token) {
-	for i := range min(len(text), TokenBytes) {
+	if len(text) > TokenBytes {
+		return NoToken
+	}
+	for i := range len(text) {
 		t.head[i/8] |= uint64(text[i]) << (i % 8 * 8)
 		t.mask[i/8] |= 0xff << (i % 8 * 8)
 	}
