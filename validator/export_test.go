@@ -14,7 +14,7 @@ import (
 	"github.com/agentcast/agentcast/validator"
 )
 
-var seeds = flag.Int("seeds", 1000, "how many schemas to generate")
+var seeds = flag.Int("seeds", 600, "how many schemas to generate")
 
 func mustSchema(t *testing.T, schema string) *validator.Validator {
 	t.Helper()

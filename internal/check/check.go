@@ -184,7 +184,7 @@ const (
 	bytesPerStep = 4
 	// hashCost is for each value that is hashed or compared, and faultCost for each that is explained.
 	hashCost  = 60
-	faultCost = 80
+	faultCost = 150
 )
 
 // value gives the verdict on the value at i.

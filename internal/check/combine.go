@@ -67,7 +67,7 @@ func (c *checker) matchesOnce(r *rule, s *subject) bool {
 	if !c.remembers {
 		return c.matchesAll(r, s)
 	}
-	return c.once(trial{r, s.start}, func() int {
+	return c.once(&c.verdicts, trial{r, s.start}, func() int {
 		if c.matchesAll(r, s) && c.isWellFormed(s) {
 			return s.end
 		}

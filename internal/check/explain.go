@@ -33,6 +33,14 @@ func (c *checker) explainAll(root *rule, start int) (Report, int) {
 // explainValue adds the faults of the value at i, and returns its end. That is negative if the text is malformed.
 func (c *checker) explainValue(r *rule, order schema.Set, i, depth int) int {
 	c.reread()
+	if !c.remembers {
+		return c.explainAnew(r, order, i, depth)
+	}
+	// Several schemas may lead to one rule for one value, and its faults are told once.
+	return c.once(&c.told, trial{r, i}, func() int { return c.explainAnew(r, order, i, depth) })
+}
+
+func (c *checker) explainAnew(r *rule, order schema.Set, i, depth int) int {
 	c.budget.Spend(faultCost)
 	s := suspect{subject: c.newSubject(i, depth), order: order, firstExplained: len(c.explained)}
 	// A plain list or object is explained as it is read. Any other value is read first, as several keywords need it.

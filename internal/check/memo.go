@@ -20,8 +20,11 @@ const (
 type memo struct {
 	remembers  bool
 	rememberAt int64 // steps
-	verdicts   map[trial]int
+	verdicts   ends
 }
+
+// ends holds what trials have returned.
+type ends map[trial]int
 
 // A trial is a rule applied to the value at an offset. The rule of a skip is nil.
 type trial struct {
@@ -50,13 +53,13 @@ func (c *checker) reread() {
 }
 
 func (c *checker) remembered(way *way, i, depth int) int {
-	return c.once(trial{way.rule, i}, func() int { return c.followLong(way, i, depth) })
+	return c.once(&c.verdicts, trial{way.rule, i}, func() int { return c.followLong(way, i, depth) })
 }
 
-// once returns the verdict of a trial, and works it out only if it is not remembered.
-func (c *checker) once(t trial, verdict func() int) int {
+// once returns the end of a trial, and works it out only if it is not among those known.
+func (c *checker) once(known *ends, t trial, verdict func() int) int {
 	c.budget.Spend(memoCost)
-	if end, known := c.verdicts[t]; known {
+	if end, isKnown := (*known)[t]; isKnown {
 		return end
 	}
 	before := c.budget.Spent()
@@ -64,11 +67,11 @@ func (c *checker) once(t trial, verdict func() int) int {
 	if c.budget.Spent()-before < worthRemembering {
 		return end
 	}
-	if c.verdicts == nil || len(c.verdicts) == maxVerdicts {
-		c.verdicts = map[trial]int{}
+	if *known == nil || len(*known) == maxVerdicts {
+		*known = ends{}
 	}
 	c.budget.Spend(3 * memoCost)
-	c.verdicts[t] = end
+	(*known)[t] = end
 	return end
 }
 

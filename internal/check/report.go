@@ -48,6 +48,8 @@ type list struct {
 	dropped int
 	// cutoff is the ranks of the last fault that is listed, once there are enough.
 	cutoff []int
+	// told holds the values that have been explained, while the checker remembers.
+	told ends
 }
 
 type placedFault struct {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math/big"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
@@ -60,7 +61,8 @@ func FuzzScanner(f *testing.F) {
 }
 
 func FuzzDecimal(f *testing.F) {
-	numbers := []string{"0", "-0.0", "1", "1.0", "10e-1", "0.1e1", "-1", "100", "1e2", "0.0010", "9007199254740993", "9007199254740992.5"}
+	numbers := []string{"0", "-0.0", "1", "1.0", "10e-1", "0.1e1", "-1", "100", "1e2", "0.0010", "9007199254740993", "9007199254740992.5",
+		"19.99", "0.01", "0.25", "7e-30", "1e30", "18446744073709551615", "36893488147419103230", "18446744073709551616", "1024"}
 	for _, a := range numbers {
 		for _, b := range numbers {
 			f.Add(a, b)
@@ -79,7 +81,60 @@ func FuzzDecimal(f *testing.F) {
 		if plain, ok := d.PlainInteger(); ok && plain != x.Num().String() {
 			t.Fatalf("%s in plain digits is not %s", a, plain)
 		}
+		if y.Sign() <= 0 {
+			return
+		}
+		divisor, isMultiple := NewDivisor(e), new(big.Rat).Quo(x, y).IsInt()
+		isShort := d.sign != 0 && d.length() < 19
+		if divisor.Divides(d) != isMultiple || isShort && divisor.SurelyDivides(d.bigDigits().Uint64(), d.exponent()) && !isMultiple {
+			t.Fatalf("%s is a multiple of %s: want %v", a, b, isMultiple)
+		}
 	})
+}
+
+// The scanners read a word or a block at a time, so each odd byte is tried at each distance from both ends of a text.
+func TestStringsOfEveryLength(t *testing.T) {
+	for length := range 100 {
+		for at := range length + 1 {
+			for _, odd := range []string{"", `\n`, "\x1f", " ", "!", "#", "\x7f", "é", "\xa2", "\xdc"} {
+				body := strings.Repeat("x", at) + odd + strings.Repeat("y", length-at)
+				for _, tail := range []string{"", `,"z`, strings.Repeat(`"`, 40)} {
+					checkScans(t, body, odd, tail)
+				}
+			}
+		}
+	}
+}
+
+func checkScans(t *testing.T, body, odd, tail string) {
+	text, want := `"`+body+`"`+tail, len(body)+2
+	if end, _ := ScanString(`"`+body, 0); end >= 0 {
+		t.Fatalf("%q has no end, but got %d", body, end)
+	}
+	if end, escaped := ScanString(text, 0); (end == want) == (odd == "\x1f") || escaped != (odd == `\n`) {
+		t.Fatalf("%q: got %d, %v", text, end, escaped)
+	}
+	if strings.ContainsFunc(odd, func(r rune) bool { return r < ' ' || r >= utf8.RuneSelf || r == '\\' }) {
+		want = 0
+	}
+	p, end := ScanPrint(text, 0)
+	if ScanPlain(text, 0) != want || end != want || want > 0 && (p != PrintOf(body) || p.IsExact() != (len(body) < 16)) {
+		t.Fatalf("%q: got %d and %v", text, end, p)
+	}
+}
+
+func TestShortNumbersScanAsAnyDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 200_000 {
+		text := make([]byte, 12)
+		for i := range text {
+			text[i] = "0011223399..-+eE,/: \xb0"[random.IntN(21)]
+		}
+		end, whole := ScanNumber(string(text), 0)
+		if wantEnd, wantWhole := scanAnyNumber(string(text), 0); end != wantEnd || whole != wantWhole {
+			t.Fatalf("%q: got %d, %v; want %d, %v", text, end, whole, wantEnd, wantWhole)
+		}
+	}
 }
 
 func TestErrorsNameCauseAndPlace(t *testing.T) {

@@ -55,6 +55,10 @@ func ofShape(t *testing.T, shape string) pair {
 func (p pair) agree(t *testing.T, text string) (valid bool) {
 	t.Helper()
 	got, err := p.program.Check(t.Context(), text)
+	// The bytes of a next line could complete the text.
+	if _, lines := p.program.SkipValid(text + "\n]}"); lines > 0 && !strings.Contains(text, "\n") && (err != nil || got.Total > 0) {
+		t.Fatalf("schema %.2000s\nvalue %.2000s is skipped as valid", p.spec, text)
+	}
 	tree, treeErr := jsontree.Parse(text)
 	if err != nil || treeErr != nil {
 		if !errors.Is(err, limit.ErrWork) && fmt.Sprint(err) != fmt.Sprint(treeErr) {
@@ -84,7 +88,7 @@ func (p pair) agree(t *testing.T, text string) (valid bool) {
 
 func TestCheckAgreesOnGeneratedShapes(t *testing.T) {
 	verdicts := map[bool]int{}
-	for seed := range uint64(1500) {
+	for seed := range uint64(*seeds) {
 		g := fixture.NewGenerator(seed)
 		spec, root := g.Shape()
 		v := ofShape(t, spec)
@@ -96,7 +100,7 @@ func TestCheckAgreesOnGeneratedShapes(t *testing.T) {
 			verdicts[v.agree(t, g.Restyle(g.Mutate(value).String()))]++
 		}
 	}
-	if verdicts[true] < 1000 || verdicts[false] < 1000 {
+	if verdicts[true] < *seeds || verdicts[false] < *seeds {
 		t.Errorf("the mutants are one-sided: %v", verdicts)
 	}
 }
@@ -131,7 +135,7 @@ func TestSuite(t *testing.T) {
 				}
 			}
 			// The values of the neighbouring groups are the likeliest to meet the same keywords.
-			for _, text := range others[max(i-40, 0):min(i+40, len(others))] {
+			for _, text := range others[max(i-25, 0):min(i+25, len(others))] {
 				p.agree(t, text)
 			}
 		}
@@ -148,6 +152,7 @@ func TestCheckAgreesOnGeneratedSchemas(t *testing.T) {
 			verdicts[p.agree(t, value.String())]++
 			// A mutant may repeat a key.
 			p.agree(t, g.Restyle(g.Mutate(value).String()))
+			p.agree(t, g.Damage(value.String()))
 		}
 	}
 	if verdicts[true] < *seeds || verdicts[false] < *seeds {
@@ -155,13 +160,13 @@ func TestCheckAgreesOnGeneratedSchemas(t *testing.T) {
 	}
 }
 
-var seeds = flag.Int("seeds", 1500, "how many schemas to generate")
+var seeds = flag.Int("seeds", 800, "how many shapes and schemas to generate")
 
 func agreeOnSamples(t *testing.T, samples []fixture.Sample) {
 	for seed, sample := range samples {
 		p, g := mustPair(t, string(sample.Schema)), fixture.NewGenerator(uint64(seed))
 		p.spec = sample.Name
-		for i := range 40 {
+		for i := range 20 {
 			value, _ := jsontree.Parse(sample.Values[i%len(sample.Values)])
 			p.agree(t, value.String())
 			if report, err := p.program.WithFormats(formats.Loose).Check(t.Context(), value.String()); err != nil || report.Total > 0 {

@@ -13,7 +13,7 @@ import (
 )
 
 // questionCost is the steps of one question to the library, beyond those for its numbers and its enum.
-const questionCost = 1500
+const questionCost = 2500
 
 // asked is what the questions about one node leave for the next.
 type asked struct {

@@ -13,7 +13,7 @@ const (
 	baseSteps    = 1_000_000_000
 	stepsPerByte = 150
 	// stepsPerInput is what each value of a batch adds besides: enough to word a fault of a tiny one.
-	stepsPerInput = 5000
+	stepsPerInput = 6000
 	// watchInterval is how much is spent between looks at the context.
 	watchInterval = 1_000_000
 )

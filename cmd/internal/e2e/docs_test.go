@@ -33,9 +33,11 @@ func TestConsoleExamples(t *testing.T) {
 	}
 	ran := 0
 	for _, page := range pages() {
+		// The README starts from a clone.
 		dir := t.TempDir()
+		must(0, os.Symlink(fixture.Path("testdata"), filepath.Join(dir, "testdata")))
 		for _, block := range blocks(page, "console") {
-			for _, match := range regexp.MustCompile(`(?m)^\$ ((?:.*[\\|]\n)*.*)\n((?:[^$\n].*\n|\n)*)`).FindAllStringSubmatch(block, -1) {
+			for _, match := range regexp.MustCompile(`(?m)^\$ ((?:.*[\\|,]\n)*.*)\n((?:[^$\n].*\n|\n)*)`).FindAllStringSubmatch(block, -1) {
 				shell := exec.CommandContext(t.Context(), "sh", "-c", match[1])
 				shell.Dir, shell.Env = dir, append(os.Environ(), "PATH="+pathWithPrograms())
 				if out, _ := shell.CombinedOutput(); strings.ReplaceAll(string(out), binDir, "/path/to") != match[2] {

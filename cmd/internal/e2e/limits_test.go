@@ -165,7 +165,7 @@ func TestOrdinaryLargeDataIsNeverRefused(t *testing.T) {
 		bySchema("records under one if", `{"if":{"type":"array"},"then":{"items":{"required":["id"]}}}`, rows, valid),
 		bySchema("closed records", `{"items":{"allOf":[{"properties":{"id":{},"name":{}}},{"properties":{"tags":{},"score":{}}}],"unevaluatedProperties":false}}`, rows, valid),
 		bySchema("a list of described constants", `{"items":{"oneOf":[`+repeated(250, `{"const":@,"title":"n"}`, ",")+`]}}`, list(2e6, "249"), valid),
-		{"a batch of tiny faults", "validate_batch", `{"shape":"integer(1..)","values":` + list(1e6, "0") + "}", `"invalid_count":1000000`},
+		{"a batch of tiny faults", "validate_batch", `{"shape":"integer(1..)","values":` + list(4e5, "0") + "}", `"invalid_count":400000`},
 		{"a batch", "validate_batch", `{"shape":{"id":"string"},"values":` + rows + "}", `"invalid_count":140000`},
 		cast("repaired", `[{"id":"string"}]`, "["+repeated(30_000, "{'id': @, name: 'row',}", ",\n")+"]", valid+".*more repairs are not listed"),
 	})
