@@ -24,7 +24,14 @@ func TestSchemasAsTheirAuthorsWriteThem(t *testing.T) {
 		{`{"type":"string","nullable":true}`, `null`, ``},
 		{`{"type":"string","nullable":true}`, `1`, `value should be string or null, got number`},
 		{`{"type":"string","enum":["a"],"nullable":true}`, `null`, ``},
-		{`{"const":[1],"nullable":true}`, `1`, `value should be one of [1], null, got 1`},
+		{`{"const":[1],"nullable":true}`, `[2]`, `value should be [1], got [2]`},
+		{`{"const":"a","enum":["b"],"nullable":true}`, `"a"`, `value should be null, got string`},
+		{`{"type":"object","nullable":true,"not":{"required":["a"]}}`, `null`, ``},
+		{`{"properties":{"a":{"nullable":true,"anyOf":[{"type":"string"},{"type":"integer"}]},"b":{"$ref":"#/properties/a/anyOf/0"}}}`,
+			`{"a":null,"b":1}`, `field 'b' should be string, got number`},
+		{`{"properties":{"a":{"items":[{}]},"b":{"prefixItems":[{"type":"integer"}],"additionalItems":false}}}`,
+			`{"b":["x",1]}`, `field 'b[0]' should be integer, got string; unexpected field 'b[1]'`},
+		{`{"enum":[{"a":1,"b":2},{"b":2.0,"a":1}],` + draft7 + `}`, `{"b":2,"a":1}`, ``},
 		{`{"allOf":[{"$ref":"#/components/schemas/P"}],"nullable":true,"components":{"schemas":{"P":{"type":"object"}}}}`, `null`, ``},
 		{`{"$ref":"#/x/P","x":{"P":{"properties":{"a":{"type":"string","nullable":true}}}}}`, `{"a":null}`, ``},
 		{`{"properties":{"nullable":{"const":{"nullable":true,"type":"string"}}}}`, `{"nullable":{"nullable":true,"type":"string"}}`, ``},
@@ -79,6 +86,7 @@ func testRefs() *validator.Refs {
 		"broken.json":       `{"type":`,
 		"invalid.json":      `{"type":"strng"}`,
 		"openapi.json":      `{"components":{"schemas":{"N":{"type":"number","nullable":true}}}}`,
+		"bare.json":         `{"N":{"minimum":0,"exclusiveMinimum":true}}`,
 		"ping.json":         `{"type":"array","items":{"$ref":"pong.json"}}`,
 		"pong.json":         `{"type":"object","additionalProperties":{"$ref":"ping.json"}}`,
 	} {
@@ -97,6 +105,7 @@ func TestReferencesAmongFiles(t *testing.T) {
 		{"ids/order.json", `{"to":{}}`, "missing required field 'to.city'"},
 		{"schema.json", `1`, "value should be null, got number"},
 		{"openapi.json#/components/schemas/N", `null`, ""},
+		{"bare.json#/N", `0`, "value should be greater than 0, got 0"},
 		{"ping.json", `[{"a":[1]}]`, "field '[0].a[0]' should be object, got number"},
 	} {
 		v, err := refs.CompileSchema([]byte(`{"$ref":"` + c[0] + `"}`))

@@ -18,6 +18,8 @@ var keywordCases = []struct{ schema, value, code, want string }{
 	{`{"uniqueItems":true}`, `[{"a":1,"b":2},-1,1,{"b":2.0,"a":1}]`, "unique", `value should have no repeated items, but items 0 and 3 are equal`},
 	{`{"not":{"type":"null"}}`, `null`, "not", `value should not match {"type":"null"}, got null`},
 	{`{"oneOf":[{"minimum":1},{"maximum":5}]}`, `3`, "union", `value should match exactly one of its alternatives, but matches both 1 and 2`},
+	{`{"oneOf":[{"type":"object","properties":{"t":{"enum":["a","b"]}}},{"type":"object","properties":{"t":{"enum":["b","c"]}}}]}`, `{"t":"a","t":"b"}`,
+		"union", `value should match exactly one of its alternatives, but matches both 1 and 2`},
 	{`{"minProperties":2}`, `{"a":1}`, "length", `value should have at least 2 fields, got 1`},
 	{`{"maxProperties":1}`, `{"a":1,"b":2}`, "length", `value should have at most 1 field, got 2`},
 	{`{"contains":{"const":1}}`, `[2]`, "contains", `value should have at least 1 matching item, got 0`},

@@ -91,6 +91,13 @@ func TestStepsGrowNoFasterThanTheText(t *testing.T) {
 		{twins, nested(`{"a":1,"b":1}`)},
 		{`{"allOf":[{"properties":{"k":{"$ref":"#"}}},{"properties":{"k":{"$ref":"#"}},"minProperties":1}]}`, nested(`{}`)},
 		{`{"properties":{"k":{"$ref":"#"},"a":true,"pad":true},"unevaluatedProperties":false}`, nested(`{"a":1}`)},
+		{`{"properties":{"k":{"$ref":"#"}},"minProperties":1,"not":{"properties":{"k":{"$ref":"#"}},"required":["z"]}}`, nested(`{"a":1}`)},
+		{`{"uniqueItems":true,"items":{"$ref":"#"}}`, func(n int) string {
+			return strings.Repeat("[", n/10) + strings.Repeat(`],"`+strings.Repeat("x", 50)+`"`, n/10-1) + "]"
+		}},
+		{`{"contains":{"anyOf":[{"$ref":"#"},{"type":"string"}]},"maxContains":9}`, func(n int) string {
+			return strings.Repeat("[", n/10) + `"y"` + strings.Repeat(`],"`+strings.Repeat("x", 50)+`"`, n/10-1) + "]"
+		}},
 		{`{"uniqueItems":true}`, list(`{"id":[%d]}`)},
 		{`{"items":{"type":"string"}}`, list(`%d`)},
 	} {

@@ -25,10 +25,8 @@ func hashPair(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a,
 func (c *checker) hash(i, depth int) (sum uint64, end int) {
 	c.budget.Spend(hashCost)
 	switch kind := jsontree.KindAt(c.text, i); kind {
-	case jsontree.Array:
-		return c.hashArray(i, depth+1)
-	case jsontree.Object:
-		return c.hashObject(i, depth+1)
+	case jsontree.Array, jsontree.Object:
+		return c.hashContainer(kind, i, depth+1)
 	default:
 		kept := len(c.unquoted)
 		text, end := c.scalarText(kind, i)
@@ -40,6 +38,26 @@ func (c *checker) hash(i, depth int) (sum uint64, end int) {
 		c.unquoted = c.unquoted[:kept]
 		return sum, end
 	}
+}
+
+// hashContainer remembers its work like a verdict, since each level of nested lists may have to be unique.
+func (c *checker) hashContainer(kind jsontree.Kind, start, depth int) (sum uint64, end int) {
+	if known, ok := c.hashes[start]; ok {
+		return known.sum, known.end
+	}
+	before := c.budget.Spent()
+	if kind == jsontree.Array {
+		sum, end = c.hashArray(start, depth)
+	} else {
+		sum, end = c.hashObject(start, depth)
+	}
+	if c.remembers && c.budget.Spent()-before >= worthRemembering {
+		if c.hashes == nil || len(c.hashes) == maxVerdicts {
+			c.hashes = map[int]hashed{}
+		}
+		c.hashes[start] = hashed{sum, end}
+	}
+	return sum, end
 }
 
 func (c *checker) hashArray(start, depth int) (sum uint64, end int) {
@@ -118,12 +136,14 @@ func (c *checker) isListed(r *rule, s *subject) bool {
 	if r.enum == nil {
 		return true
 	}
+	c.reread()
 	sum, _ := c.hash(s.start, s.depth)
 	return slices.ContainsFunc(r.containers[sum], func(v *jsontree.Value) bool { return c.equals(v, s.start, s.depth) })
 }
 
 // equalItems returns the positions of the first item that equals an earlier one, and of that one.
 func (c *checker) equalItems(start, depth int) (first, second int, found bool) {
+	c.reread()
 	c.seenItems.reset()
 	i, more := jsontree.Enter(c.text, start, depth)
 	for position := 0; more; position++ {

@@ -3,9 +3,9 @@ package check
 // A hashSet finds the first of a run of values that equals an earlier one. It holds a number for each value.
 type hashSet struct {
 	// slots is an open-addressed table, at most half full, whose length is a power of two.
-	slots []hashSlot
-	count int
-	spare []hashSlot // holds the entries while the table grows
+	slots  []hashSlot
+	count  int
+	moving []hashSlot // holds the entries while the table grows
 }
 
 type hashSlot struct {
@@ -39,14 +39,14 @@ func (s *hashSet) add(hash uint64, id int, isSame func(earlier int) bool) (earli
 }
 
 func (s *hashSet) grow() {
-	taken := s.spare[:0]
+	taken := s.moving[:0]
 	for _, slot := range s.slots {
 		if slot.hash != 0 {
 			taken = append(taken, slot)
 		}
 	}
 	s.slots = append(s.slots[:0], make([]hashSlot, 2*len(s.slots))...)
-	s.count, s.spare = 0, taken
+	s.count, s.moving = 0, taken
 	for _, slot := range taken {
 		s.add(slot.hash, slot.id, func(int) bool { return false })
 	}

@@ -21,6 +21,12 @@ type memo struct {
 	remembers  bool
 	rememberAt int64 // steps
 	verdicts   ends
+	hashes     map[int]hashed // of containers, by their offsets
+}
+
+type hashed struct {
+	sum uint64
+	end int
 }
 
 // ends holds what trials have returned.
@@ -42,6 +48,7 @@ func (m *memo) forget(spent int64, textSize int) {
 		m.verdicts = nil
 	}
 	clear(m.verdicts)
+	m.hashes = nil
 }
 
 // reread is called wherever a value is about to be read again.

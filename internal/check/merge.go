@@ -16,26 +16,17 @@ const (
 	bytesPerMerged = 300
 )
 
-// take reports whether there is room for that many more, and takes it if so.
-func (p *router) take(count int) bool {
-	if count > p.room {
-		return false
-	}
-	p.room -= count
-	return true
-}
-
 // mergeLiterals returns the way for a union: one enum, if each of its branches for a scalar kind is only literals.
 func (p *router) mergeLiterals(r *rule, union *schema.Union, kind jsontree.Kind) way {
 	var values []*jsontree.Value
 	for _, branch := range union.For(kind) {
 		isOnlyLiterals := branch.Enum != nil && branch.Constrained()&kind == 0 && len(branch.InPlace()) == 0
-		if kind&jsontree.Container != 0 || !isOnlyLiterals || !p.take(len(branch.Enum.Values)) {
+		if kind&jsontree.Container != 0 || !isOnlyLiterals || len(branch.Enum.Values) > p.room {
 			return way{combine, r}
 		}
+		p.room -= len(branch.Enum.Values)
 		for _, value := range branch.Enum.Values {
-			isFraction := value.Kind == jsontree.Number && !jsontree.ParseDecimal(value.Text).IsInteger()
-			if value.Kind == kind && (!isFraction || !branch.Integer()) {
+			if value.Kind == kind && (!value.IsFraction() || !branch.Integer()) {
 				values = append(values, value)
 			}
 		}
@@ -84,16 +75,19 @@ func (p *router) mergeTables(tables []*rule) *rule {
 	}
 	var names []string
 	for _, t := range tables {
-		if !t.byKeyAlone || !p.take(len(t.fields)) {
+		if !t.byKeyAlone || len(t.fields) > p.room {
 			return nil
 		}
+		p.room -= len(t.fields)
 		names = append(names, t.names.texts...)
 	}
 	// Each name is looked up in each table.
 	const lookupsPerField = 64
-	if !p.take(len(names) * len(tables) / lookupsPerField) {
+	lookups := len(names) * len(tables) / lookupsPerField
+	if lookups > p.room {
 		return nil
 	}
+	p.room -= lookups
 	merged := &rule{node: &schema.Node{}, fieldTable: fieldTable{byKeyAlone: true}}
 	merged.extra = p.allOf(tables, func(t *rule) *rule { return t.extra })
 	merged.closed = merged.extra == refused

@@ -116,6 +116,7 @@ func (r *rule) byKey(at int) *rule {
 // remembered, there may be no second pass, so the keys are looked at now.
 func (c *checker) failed(start, depth, no int) int {
 	if c.exact > 0 || c.remembers {
+		c.reread()
 		s := c.subjectAt(start, depth-1)
 		c.drop(&s)
 	}

@@ -68,13 +68,15 @@ func (p *router) waysFor(r *rule, kind jsontree.Kind) (ways []way) {
 	for _, union := range n.Unions() {
 		branches := union.For(kind)
 		isFree := func(branch *schema.Node) bool { return branch.Free&kind != 0 }
+		// Where matches are counted, a repeated tag could pick a second branch that the first one hides.
+		tagDecides := union.Tags != nil && (!union.Counts || !union.SharesTags)
 		switch {
 		case union.Repeats && union.Counts:
 			ways = append(ways, way{combine, r})
 		case len(branches) == 1:
 			takeOver(p.ruleOf(branches[0]))
 		case !union.Counts && slices.ContainsFunc(branches, isFree):
-		case kind == jsontree.Object && union.Tags != nil && len(n.Unions()) == 1:
+		case kind == jsontree.Object && tagDecides && len(n.Unions()) == 1:
 			r.tags = p.newTagTable(union)
 			ways = append(ways, way{pickByTag, r})
 		default:

@@ -134,10 +134,9 @@ func (e *emitter) enums(n *schema.Node) []*draft {
 
 func (e *emitter) typedEnum(n *schema.Node, literals []*jsontree.Value) *draft {
 	form, held := schema.Form(literals[0].Kind.String()), true
-	hasFraction := func(v *jsontree.Value) bool { return !jsontree.ParseDecimal(v.Text).IsInteger() }
 	hasBadCharacter := func(v *jsontree.Value) bool { return strings.ContainsAny(v.Text, e.rules.BadInEnums) }
 	switch {
-	case form == schema.Number && !slices.ContainsFunc(literals, hasFraction):
+	case form == schema.Number && !slices.ContainsFunc(literals, (*jsontree.Value).IsFraction):
 		form = schema.Integer
 	case form == schema.Boolean && len(literals) == 2:
 		return typed(form)

@@ -16,8 +16,9 @@ type standard struct {
 	negated map[*schema.Node]bool
 	// loosened are the nodes that lose a keyword in the dialect, or lead to one that does.
 	loosened map[*schema.Node]bool
-	// inlines is how many references may still be written out in place, in a rule for a description.
-	inlines int
+	// inWords is set for a rule that will stand in a description. Its references are written out in place, until it has no room for more nodes.
+	inWords bool
+	room    int
 }
 
 func (e *emitter) standardDocument(root *schema.Node, uri string) *jsontree.Value {
@@ -80,16 +81,23 @@ func countsMatches(n *schema.Node) bool {
 	return n.Contains != nil && (n.ContainsCount.Min != 1 || n.ContainsCount.HasMax)
 }
 
-// inWords returns the keywords of n as 2020-12 has them, to stand in a description.
-func inWords(n *schema.Node) []*jsontree.Value {
-	const maxInlines = 20
-	e := emitter{rules: &table[0], noted: map[Note]bool{}, standard: standard{inlines: maxInlines}}
-	return e.keywords(n).Kids
+// rulesOf returns the keywords of n as 2020-12 has them, to stand in a description.
+func (e *emitter) rulesOf(n *schema.Node) []*jsontree.Value {
+	if e.inWords {
+		return e.keywords(n).Kids
+	}
+	const room = 100 // more than the text of a rule is cut to
+	inner := emitter{rules: &table[0], noted: map[Note]bool{}, standard: standard{inWords: true, room: room}}
+	keywords := inner.keywords(n).Value
+	// It counts in full, cut or not, so that the cap on an export also bounds this work.
+	e.size += len(keywords.String())
+	return keywords.Kids
 }
 
 // noteRules moves all the keywords of rules, a part of n, into the description.
 func (e *emitter) noteRules(d *draft, n, rules *schema.Node) {
-	for _, keyword := range inWords(rules) {
+	defer e.descend(n)()
+	for _, keyword := range e.rulesOf(rules) {
 		e.keep(false, d, n, keyword.Key, keyword)
 	}
 }
@@ -120,11 +128,15 @@ var annotations = []string{"examples", "deprecated", "readOnly", "writeOnly", "c
 
 // keywords writes all of n but its words.
 func (e *emitter) keywords(n *schema.Node) *draft {
-	// Simple nodes are shared, so they can double at each level.
-	if n.From != nil {
+	d := newDraft()
+	switch {
+	case e.inWords && e.room == 0:
+		return d.text("$comment", "…")
+	case e.inWords:
+		e.room--
+	case n.From != nil: // simple nodes are shared, so they can double at each level
 		defer e.descend(n)()
 	}
-	d := newDraft()
 	if n.OwnKinds() == 0 { // such as an empty enum, which draft-07 refuses
 		return d.set("not", jsontree.NewObject())
 	}
@@ -139,7 +151,7 @@ func (e *emitter) keywords(n *schema.Node) *draft {
 	}
 	parts := e.subschemas(n.AllOf)
 	for _, rules := range n.Unmerged {
-		parts.Kids = append(parts.Kids, &jsontree.Value{Kind: jsontree.Object, Kids: inWords(rules)})
+		parts.Kids = append(parts.Kids, &jsontree.Value{Kind: jsontree.Object, Kids: e.rulesOf(rules)})
 	}
 	if n.Ref != nil {
 		reference := e.reference(n.Ref)
@@ -161,8 +173,7 @@ func (e *emitter) keywords(n *schema.Node) *draft {
 
 func (e *emitter) reference(target *schema.Node) *draft {
 	switch {
-	case e.inlines > 0:
-		e.inlines--
+	case e.inWords:
 		return e.keywords(target)
 	case target == e.root:
 		return newDraft().text("$ref", "#")
@@ -248,6 +259,9 @@ func (e *emitter) memberKeywords(d *draft, n *schema.Node) {
 	properties, patterns := jsontree.NewObject(), jsontree.NewObject()
 	var required []string
 	for _, f := range n.Fields {
+		if e.inWords && e.room == 0 {
+			break
+		}
 		if f.Node != nil {
 			properties.Add(f.Name, e.subschema(f.Node, f.Name))
 		}

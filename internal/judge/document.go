@@ -17,9 +17,10 @@ type Document struct {
 	// IsPlain is set if any validator of 2020-12 reads Text as we do.
 	IsPlain bool
 
-	tree     *jsontree.Value
-	nodes    int
-	warnings []warning
+	tree  *jsontree.Value
+	nodes int
+	// orNull holds the schemas that allow null whatever their keywords say.
+	orNull map[*jsontree.Value]bool
 }
 
 // Parse reads a schema's text, and holds it to the limits on its size.
@@ -36,7 +37,7 @@ func Parse(text []byte) (*Document, error) {
 	case tree.Kind&(jsontree.Object|jsontree.Boolean) == 0:
 		return nil, fmt.Errorf("a JSON Schema is an object, got %s; pass a shape as `shape` (--shape on the command line)", tree.Kind)
 	}
-	d := &Document{Text: tree.String(), tree: tree}
+	d := &Document{Text: tree.String(), tree: tree, orNull: map[*jsontree.Value]bool{}}
 	if d.nodes, err = countNodes(tree); err != nil {
 		return nil, err
 	}

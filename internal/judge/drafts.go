@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // A draft is a version of JSON Schema, numbered as the library does.
@@ -87,25 +88,31 @@ func (d draft) whyIgnored(keyword, v *jsontree.Value) string {
 	return ""
 }
 
-// A warning tells of something that is legal but probably not meant. It has the first place, and counts the others.
+// A warning tells of an ignored keyword. It has the first place, and counts the others.
 type warning struct {
-	text     string
-	fragment string
-	others   int
+	text   string
+	place  fmt.Stringer
+	others int
 }
 
-func (d *Document) warn(fragment, text string) {
-	// There are only a few dozen texts.
-	if at := slices.IndexFunc(d.warnings, func(w warning) bool { return w.text == text }); at >= 0 {
-		d.warnings[at].others++
-		return
+// warnOfIgnored notes the keywords of a schema that its declared draft ignores.
+func (r *reader) warnOfIgnored(n *schema.Node, d draft) {
+	for _, keyword := range n.Source.Kids {
+		text := d.whyIgnored(keyword, n.Source)
+		// There are only a few dozen texts.
+		switch at := slices.IndexFunc(r.warnings, func(w warning) bool { return w.text == text }); {
+		case text == "":
+		case at >= 0:
+			r.warnings[at].others++
+		default:
+			r.warnings = append(r.warnings, warning{text: text, place: n.Place})
+		}
 	}
-	d.warnings = append(d.warnings, warning{text: text, fragment: fragment})
 }
 
-func (w warning) at(place location) string {
+func (w warning) String() string {
 	subject := "the root"
-	if field := place.String(); field != "" {
+	if field := w.place.String(); field != "" {
 		subject = "field '" + field + "'"
 	}
 	if w.others > 0 {

@@ -1,7 +1,9 @@
 package judge
 
 import (
+	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,54 +16,51 @@ import (
 // A site is one schema of a document.
 type site struct {
 	*jsontree.Value
-	fragment string
-	draft    draft
+	draft draft
 	// base is the URL that its references start from.
 	base *url.URL
+	// isUnsure is set under an unknown keyword.
+	isUnsure bool
 }
 
-// sites lists a document's schemas, outer ones first. That includes those under no
-// keyword: OpenAPI's components, and whatever a reference points to.
+// dataKeywords hold values, which may look like schemas.
+var dataKeywords = []string{"const", "enum", "default", "examples", "example"}
+
+// sites lists a document's schemas, outer ones first. That includes each object under
+// an unknown keyword, such as OpenAPI's components, since a reference can make it one.
 func (d *Document) sites() []site {
 	var found []site
-	seen := map[*jsontree.Value]bool{}
 	var visit func(s site)
 	visit = func(s site) {
-		if s.Value == nil || s.Kind != jsontree.Object || seen[s.Value] {
-			return
-		}
-		seen[s.Value] = true
 		s.draft = draftOf(s.Value, s.draft)
 		if id := s.id(); id != nil {
 			s.base = id
 		}
 		found = append(found, s)
-		for path, sub := range subschemas(s.Value) {
-			visit(site{sub, s.fragment + fragmentOf(path), s.draft, s.base})
+		for _, sub := range subschemas(s.Value) {
+			visit(site{sub, s.draft, s.base, s.isUnsure})
+		}
+		for _, member := range s.Kids {
+			isKnown := slices.Contains(dataKeywords, member.Key) || slices.Contains(singleSchemas, member.Key) || holdsSchemas(member)
+			if !isKnown {
+				for _, object := range objectsIn(member) {
+					visit(site{object, s.draft, s.base, true})
+				}
+			}
 		}
 	}
-	visit(site{d.tree, "", undeclared, fileURL(unnamed)})
-
-	var index jsontree.Index
-	visitAt := func(fragment string) {
-		v := d.tree
-		for _, token := range (location{fragment: fragment}).tokens() {
-			v, _ = index.Find(v, token)
-		}
-		visit(site{v, fragment, found[0].draft, found[0].base})
-	}
-	if components := d.tree.Get("components").Get("schemas"); components != nil {
-		for _, component := range components.Kids {
-			visitAt("/components/schemas" + fragmentOf(jsontree.Path{jsontree.KeyStep(component.Key)}))
-		}
-	}
-	// The list grows as it is read.
-	for next := 0; next != len(found); next++ {
-		if ref := found[next].Get("$ref"); ref != nil && strings.HasPrefix(ref.Text, "#/") {
-			visitAt(ref.Text[1:])
-		}
+	for _, root := range objectsIn(d.tree) {
+		visit(site{root, undeclared, fileURL(unnamed), false})
 	}
 	return found
+}
+
+// objectsIn returns v if it is an object, and otherwise the objects among its items.
+func objectsIn(v *jsontree.Value) []*jsontree.Value {
+	if v.Kind == jsontree.Object {
+		return []*jsontree.Value{v}
+	}
+	return slices.DeleteFunc(slices.Clone(v.Kids), func(item *jsontree.Value) bool { return item.Kind != jsontree.Object })
 }
 
 // resolve returns the URL that a keyword of the schema names, or nil.
@@ -80,11 +79,6 @@ func (d *Document) mend() {
 	sites := d.sites()
 	d.IsPlain = true
 	for _, s := range sites {
-		for _, keyword := range s.Kids {
-			if why := s.draft.whyIgnored(keyword, s.Value); why != "" && s.draft > undeclared {
-				d.warn(s.fragment, why)
-			}
-		}
 		isMended := removeRepeats(s.Value)
 		if s.draft == undeclared && d.readOlderForms(s.Value) {
 			isMended = true
@@ -111,10 +105,7 @@ func removeRepeats(v *jsontree.Value) (changed bool) {
 		}
 		seen, before := map[string]bool{}, len(list.Kids)
 		list.Kids = slices.DeleteFunc(list.Kids, func(item *jsontree.Value) bool {
-			text := item.String()
-			if item.Kind == jsontree.Number {
-				text = jsontree.ParseDecimal(text).String()
-			}
+			text := canonical(item).String()
 			isRepeat := seen[text]
 			seen[text] = true
 			return isRepeat
@@ -126,6 +117,19 @@ func removeRepeats(v *jsontree.Value) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// canonical returns a value whose text is the same for equal values.
+func canonical(v *jsontree.Value) *jsontree.Value {
+	c := &jsontree.Value{Kind: v.Kind, Key: v.Key, Text: v.Text}
+	if v.Kind == jsontree.Number {
+		c.Text = jsontree.ParseDecimal(v.Text).String()
+	}
+	for _, kid := range v.Kids {
+		c.Kids = append(c.Kids, canonical(kid))
+	}
+	slices.SortStableFunc(c.Kids, func(a, b *jsontree.Value) int { return cmp.Compare(a.Key, b.Key) })
+	return c
 }
 
 // readOlderForms rewrites the forms of OpenAPI 3.0 and of older drafts, in a schema that declares none.
@@ -141,50 +145,59 @@ func (d *Document) readOlderForms(v *jsontree.Value) (changed bool) {
 		}
 		changed = true
 	}
-	if items := v.Get("items"); items != nil && items.Kind == jsontree.Array {
-		// That draft has the list form, and all else of 2020-12 but prefixItems and dynamic references.
-		if d.tree.Get("$schema") == nil {
-			d.tree.Add("$schema", jsontree.NewString("https://json-schema.org/draft/2019-09/schema"))
-		}
+	if renameTuple(v) {
 		changed = true
 	}
 	if nullable := v.Get("nullable"); nullable != nil && nullable.Text == "true" {
-		allowNull(v)
+		d.allowNull(v)
 		changed = true
 	}
 	return changed
 }
 
-// allowNull adds null to each keyword that could refuse it.
-func allowNull(v *jsontree.Value) {
-	add := func(list, null *jsontree.Value) {
-		if list == nil {
-			return
-		}
-		if list.Kind != jsontree.Array || list.Key == "const" {
-			only := *list
-			*list = jsontree.Value{Kind: jsontree.Array, Key: list.Key, Kids: []*jsontree.Value{&only}}
-		}
-		if !slices.ContainsFunc(list.Kids, func(item *jsontree.Value) bool { return jsontree.Equal(item, null) }) {
-			list.Kids = append(list.Kids, null)
-		}
+// tuplePointer finds an item of an older draft's tuple in a JSON Pointer. No other keyword is a number.
+var tuplePointer = regexp.MustCompile(`/items/([0-9]+)\b`)
+
+// renameTuple writes a list under items, and a pointer into one, as 2020-12 does.
+func renameTuple(v *jsontree.Value) (changed bool) {
+	if ref := v.Get("$ref"); ref != nil && isLocalPointer(ref.Text) {
+		ref.Text = tuplePointer.ReplaceAllString(ref.Text, "/prefixItems/$1")
 	}
-	add(v.Get("type"), jsontree.NewString("null"))
-	add(v.Get("enum"), jsontree.NewLiteral("null"))
-	if constant := v.Get("const"); constant != nil {
-		add(constant, jsontree.NewLiteral("null"))
-		remove(v, "enum")
-		constant.Key = "enum"
+	if items := v.Get("items"); items != nil && items.Kind == jsontree.Array && v.Get("prefixItems") == nil {
+		items.Key = "prefixItems"
+		changed = true
 	}
-	others := jsontree.NewObject()
-	for _, keyword := range []string{"$ref", "allOf", "anyOf", "oneOf"} {
-		if member := v.Get(keyword); member != nil {
-			others.Add(keyword, member)
-			remove(v, keyword)
+	if rest := v.Get("additionalItems"); rest != nil && v.Get("prefixItems") != nil && v.Get("items") == nil {
+		rest.Key = "items"
+		changed = true
+	}
+	return changed
+}
+
+// allowNull adds null to type and enum. Any other keyword that could refuse it is left to the
+// reader, because moving that here would change where the pointers of references lead.
+func (d *Document) allowNull(v *jsontree.Value) {
+	if types := v.Get("type"); types != nil {
+		if types.Kind == jsontree.String {
+			*types = *jsontree.NewArray(jsontree.NewString(types.Text)).Named("type")
 		}
+		addOnce(types, jsontree.NewString("null"))
 	}
-	if len(others.Kids) > 0 {
-		v.Add("anyOf", jsontree.NewArray(others, jsontree.NewObject().Add("type", jsontree.NewString("null"))))
+	if enum := v.Get("enum"); enum != nil {
+		addOnce(enum, jsontree.NewLiteral("null"))
+	}
+	mayRefuseNull := func(member *jsontree.Value) bool {
+		return slices.Contains([]string{"const", "$ref", "$dynamicRef", "allOf", "anyOf", "oneOf", "not", "if"}, member.Key)
+	}
+	if slices.ContainsFunc(v.Kids, mayRefuseNull) {
+		d.orNull[v] = true
+	}
+}
+
+func addOnce(list, item *jsontree.Value) {
+	isThere := slices.ContainsFunc(list.Kids, func(other *jsontree.Value) bool { return jsontree.Equal(other, item) })
+	if list.Kind == jsontree.Array && !isThere {
+		list.Kids = append(list.Kids, item)
 	}
 }
 
@@ -203,7 +216,7 @@ func renameRepeatedIDs(sites []site) (changed bool) {
 	firsts := map[string]site{}
 	for count, s := range sites {
 		id := s.Get(s.draft.idKeyword())
-		if id == nil || id.Kind != jsontree.String {
+		if id == nil || id.Kind != jsontree.String || s.isUnsure {
 			continue
 		}
 		first, isRepeat := firsts[s.base.String()]

@@ -27,9 +27,10 @@ type reader struct {
 	nodeCount, textBytes int
 	cost                 compileCost
 
-	nodes   map[reading]*schema.Node
-	origins map[*schema.Node]*jsonschema.Schema
-	names   map[string]bool
+	nodes    map[reading]*schema.Node
+	origins  map[*schema.Node]*jsonschema.Schema
+	names    map[string]bool
+	warnings []warning
 	dynamics
 }
 
@@ -67,7 +68,7 @@ func (p libraryPattern) MatchString(text string) bool {
 	return p.Matches(text, new(limit.NewBudget(context.Background(), len(text))))
 }
 
-// maxWarnings keeps a schema in many files from flooding every result.
+// maxWarnings keeps one schema from flooding every result.
 const maxWarnings = 20
 
 // bytesPerNode is about what a node takes as the library's schema, in the model and in the check.
@@ -90,14 +91,12 @@ func (r *reader) judge(root *jsonschema.Schema) (*Judge, error) {
 	}
 	j.Bytes += r.patterns.Bytes() + 16*model.Links
 	j.UsesFiles = len(r.addresses) > 1
-	for _, address := range r.addresses {
-		document := r.documents[address]
+	for _, document := range r.documents {
 		j.Bytes += treeBytes(document.tree)
-		for _, w := range document.warnings {
-			j.Warnings = append(j.Warnings, w.at(r.locate(address+"#"+w.fragment)))
-		}
 	}
-	j.Warnings = j.Warnings[:min(len(j.Warnings), maxWarnings)]
+	for _, w := range r.warnings[:min(len(r.warnings), maxWarnings)] {
+		j.Warnings = append(j.Warnings, w.String())
+	}
 	return j, nil
 }
 
@@ -139,8 +138,36 @@ func (r *reader) node(s *jsonschema.Schema, outer *scope) *schema.Node {
 	if err := checkLengths(n.Source); err != nil {
 		limit.Abort(err)
 	}
+	if n.Source != nil && r.isDeclared(at.document) {
+		r.warnOfIgnored(n, draft(s.DraftVersion))
+	}
 	keywordReader{r, n, s, key.scope}.read()
+	if n.Source != nil && r.documents[at.document].orNull[n.Source] {
+		r.allowNull(n)
+	}
 	return n
+}
+
+// isDeclared reports whether a document names its draft.
+func (r *reader) isDeclared(address string) bool {
+	uri, _ := r.index.Find(r.treeOf(address), "$schema")
+	return uri != nil
+}
+
+// allowNull makes n a union of its own rules and null.
+func (r *reader) allowNull(n *schema.Node) {
+	rules, null := *n, &schema.Node{Place: n.Place, Types: []string{"null"}}
+	rules.Name, rules.Title, rules.Description, rules.Default = "", "", "", nil
+	*n = schema.Node{
+		Place: n.Place, Name: n.Name, Title: n.Title, Description: n.Description, Default: n.Default,
+		AnyOf: &schema.Union{Written: []*schema.Node{&rules, null}},
+	}
+	var onlyNull jsonschema.Types
+	onlyNull.Add("null")
+	s := r.origins[n]
+	r.origins[&rules] = s
+	r.origins[n] = &jsonschema.Schema{Location: s.Location}
+	r.origins[null] = &jsonschema.Schema{Location: s.Location, Types: &onlyNull}
 }
 
 // target returns the node that a reference leads to, with a name.

@@ -44,9 +44,8 @@ func commonValues(set Set) *Enum {
 	hasNull := false
 	for _, value := range first.Values {
 		excludes := func(n *Node) bool { return n.Enum != nil && n.Enum != first && !n.Enum.Has(value) }
-		isFraction := value.Kind == jsontree.Number && !jsontree.ParseDecimal(value.Text).IsInteger()
 		switch {
-		case set.Kinds()&value.Kind == 0, isFraction && set.Integer(), slices.ContainsFunc(set, excludes):
+		case set.Kinds()&value.Kind == 0, value.IsFraction() && set.Integer(), slices.ContainsFunc(set, excludes):
 		case value.Kind == jsontree.Null:
 			hasNull = true
 		default:

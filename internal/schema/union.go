@@ -22,6 +22,8 @@ type Union struct {
 	// Tags holds all of them, and is nil if there is no such key.
 	Tag  string
 	Tags *Enum
+	// SharesTags is set if one of Tags picks several branches.
+	SharesTags bool
 
 	tagged      [][]*Node // the branches of each of Tags
 	untagged    []*Node   // the object branches that do not require the tag
@@ -103,11 +105,11 @@ func (m *Model) flatten(u *Union) {
 
 func (u *Union) isExclusive() bool {
 	for i, branches := range u.byKind {
-		rivals := len(branches)
+		possible := len(branches)
 		if jsontree.Kind(1<<i) == jsontree.Object && u.Tags != nil {
-			rivals = max(widest(u.tagged), len(u.untagged))
+			possible = max(widest(u.tagged), len(u.untagged))
 		}
-		if rivals > 1 {
+		if possible > 1 {
 			return false
 		}
 	}
@@ -135,6 +137,7 @@ func (m *Model) findTag(u *Union) {
 		isSurer := widest(tagged) == fewest && len(untagged) == 0 && len(u.untagged) > 0
 		if widest(tagged) < fewest || isSurer {
 			fewest = widest(tagged)
+			u.SharesTags = fewest > 1
 			u.Tag, u.Tags, u.tagged, u.untagged = f.Name, tags, tagged, untagged
 		}
 	}
