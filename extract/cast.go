@@ -2,12 +2,11 @@ package extract
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agentcast/agentcast/compiler"
-	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/export"
@@ -21,14 +20,18 @@ import (
 type Option func(*options)
 
 type options struct {
-	ctx          context.Context
-	dropExtra    bool
-	dialect      compiler.Dialect
-	finishReason string
+	ctx               context.Context
+	dropExtra         bool
+	allowPlaceholders bool
+	dialect           compiler.Dialect
+	finishReason      string
 }
 
 // DropExtra removes the fields that the shape does not declare.
 func DropExtra() Option { return func(o *options) { o.dropExtra = true } }
+
+// AllowPlaceholders takes strings such as "..." and "<name>" for data, and so too an echo of the shape.
+func AllowPlaceholders() Option { return func(o *options) { o.allowPlaceholders = true } }
 
 // FromDialect undoes the stand-ins of the export that the model answered under.
 func FromDialect(d compiler.Dialect) Option { return func(o *options) { o.dialect = d } }
@@ -37,10 +40,24 @@ func FromDialect(d compiler.Dialect) Option { return func(o *options) { o.dialec
 func WithContext(ctx context.Context) Option { return func(o *options) { o.ctx = ctx } }
 
 // FinishReason passes on why the model stopped. One that names a token limit, such as "length"
-// or "max_tokens" in any case, means that the reply was cut off.
+// or "max_tokens" in any case, means that the reply was cut off. One that says that the model
+// stopped by itself, such as "stop" or "end_turn", lets missing closers be added at the end.
 func FinishReason(reason string) Option { return func(o *options) { o.finishReason = reason } }
 
-var outOfTokens = []string{"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
+// An ending is what a finish reason says of a reply. The zero value says nothing.
+type ending uint8
+
+const (
+	stoppedByItself ending = iota + 1
+	outOfTokens
+)
+
+// endings leaves out stop_sequence, since the caller's sequence may have come in the middle of the answer.
+var endings = map[string]ending{
+	"stop": stoppedByItself, "end_turn": stoppedByItself, "completed": stoppedByItself,
+	"tool_calls": stoppedByItself, "tool_use": stoppedByItself, "function_call": stoppedByItself,
+	"length": outOfTokens, "max_tokens": outOfTokens, "max_output_tokens": outOfTokens, "model_context_window_exceeded": outOfTokens,
+}
 
 // Cast returns the one value in a reply that fits v: found, repaired, aligned and validated.
 // Time and memory are linear in the reply, except that each level of nested untagged unions reads it again.
@@ -50,16 +67,22 @@ var outOfTokens = []string{"length", "max_tokens", "max_output_tokens", "model_c
 func Cast(text string, v *validator.Validator, opts ...Option) (result Result, err error) {
 	defer limit.Catch(&err)
 	program := check.Open(v.Plan())
-	k := caster{options: options{ctx: context.Background()}, validator: v, program: program, root: program.Model.Root.Set()}
+	k := casters.Get().(*caster)
+	defer k.release()
+	k.ctx, k.validator, k.program, k.root = context.Background(), v, program, program.Model.Root.Set()
 	for _, apply := range opts {
 		apply(&k.options)
 	}
-	if k.rules, err = export.Find(string(k.dialect)); err != nil {
+	k.rules, err = export.Find(string(k.dialect))
+	if err != nil {
 		return Result{}, err
 	}
-	if reason := strings.ToLower(strings.TrimSpace(k.finishReason)); slices.Contains(outOfTokens, reason) {
+	k.ending = endings[strings.ToLower(strings.TrimSpace(k.finishReason))]
+	if k.ending == outOfTokens {
 		return Result{}, cutOff()
 	}
+	k.work = limit.NewBudget(k.ctx, len(text))
+	k.budget = &k.work
 	return k.cast(text)
 }
 
@@ -70,131 +93,93 @@ type caster struct {
 	program   *check.Program
 	root      schema.Set
 	rules     *export.Rules
-	text      string
-	budget    *limit.Budget
+	ending    ending
+	budget    *limit.Budget // of work
+	work      limit.Budget
+	choice    chooser
+	finder    finder
 	keys      []string // see answerKeys
+}
+
+// casters are reused, since allocating is most of the cost of casting a short reply.
+var casters = sync.Pool{New: func() any { return new(caster) }}
+
+func (k *caster) release() {
+	*k = caster{}
+	casters.Put(k)
 }
 
 // cast finds the candidates, attempts each, and chooses.
 func (k *caster) cast(text string) (Result, error) {
-	f := newFinder(k.ctx, text, true)
-	k.text, k.budget = text, &f.budget
-	choice := chooser{caster: k}
-	for c := range f.candidates {
-		switch {
-		case c == nil: // all so far was reasoning
-			choice = chooser{caster: k}
-		case k.isEncodedReply(c):
-			return k.castEncoded(c)
-		case !isCitation(c, text):
-			choice.consider(k.attemptAfter(choice.previous, c))
+	if inner, isEncoded := k.encodedReply(text); isEncoded {
+		result, err := k.cast(inner)
+		if err == nil {
+			result.Repairs = slices.Insert(result.Repairs, 0, Repair{Code: lenient.DoubleEncoded})
 		}
+		return result, err
 	}
-	answer, refusal := choice.decide(text[f.proseStart:], f.unfinishedReasoning)
+	k.finder = newFinder(text, true, k.budget)
+	k.finder.options = lenient.Options{Ended: k.ending == stoppedByItself, Keys: k}
+	if k.root.Kinds()&jsontree.String != 0 {
+		k.finder.isListed = k.isListed
+	}
+	k.choice = chooser{caster: k}
+	for {
+		c, restarts := k.finder.next()
+		if restarts {
+			k.choice = chooser{caster: k}
+		}
+		if c == nil {
+			break
+		}
+		k.choice.add(c)
+	}
+	answer, refusal := k.choice.decide()
 	if refusal != nil {
 		return Result{}, refusal
 	}
-	return Result{answer.encoded, answer.source, answer.repairs, k.warnings(answer)}, nil
+	return Result{answer.encoded, answer.source(), answer.repairs, k.warnings(answer)}, nil
 }
 
-// isEncodedReply reports whether the whole reply is a JSON string around the real reply.
-func (k *caster) isEncodedReply(c *candidate) bool {
-	if c.source != Whole || !c.strict || k.text[c.start] != '"' || k.root.Kinds()&jsontree.String != 0 {
-		return false
+// encodedReply returns the real reply, if the text is a JSON string around it.
+func (k *caster) encodedReply(text string) (inner string, isEncoded bool) {
+	text = strings.TrimFunc(text, lenient.IsSpace)
+	if k.root.Kinds()&jsontree.String != 0 || !strings.HasPrefix(text, `"`) || jsontree.Check(text) != nil {
+		return "", false
 	}
-	inner := jsontree.Unquote(k.text[c.start:c.end])
-	return strings.Contains(inner, "{") || strings.Contains(inner, "```") || strings.HasPrefix(strings.TrimLeft(inner, `" `), "[")
+	k.budget.Spend(treeCost * len(text))
+	inner = jsontree.Unquote(text)
+	return inner, strings.Contains(inner, "{") || strings.Contains(inner, "```") || strings.HasPrefix(strings.TrimLeft(inner, `" `), "[")
 }
 
-func (k *caster) castEncoded(c *candidate) (Result, error) {
-	result, err := k.cast(jsontree.Unquote(k.text[c.start:c.end]))
-	if err == nil {
-		result.Repairs = slices.Insert(result.Repairs, 0, Repair{Code: lenient.DoubleEncoded})
+// lookupCost is the steps of one look at a schema's fields, or at one value of an enum.
+const lookupCost = 50
+
+// Declares reports whether the shape names a key for the object at a path.
+func (k *caster) Declares(object jsontree.Path, key string) bool {
+	k.budget.Spend(lookupCost * (1 + len(object)))
+	n := k.root
+	for _, step := range object {
+		if step.Index < 0 {
+			n = n.Member(step.Key, k.budget)
+		} else {
+			n = n.Item(step.Index)
+		}
 	}
-	return result, err
+	return schema.Set(n.Possible()).HasField(key)
 }
 
-// An attempt is a candidate taken as far as it goes: repaired, aligned and checked.
-type attempt struct {
-	*candidate
-	aligned *jsontree.Value
-	encoded []byte
-	repairs []Repair
-	fits    bool
-	// objection is a reason to refuse a value that could be read, other than its issues.
-	objection  *Refusal
-	isTemplate bool
-	// isLoneItem is set if the value is a list only because it was made one.
-	isLoneItem bool
-}
-
-// attemptAfter reuses the work on the previous candidate for a model that repeats itself.
-func (k *caster) attemptAfter(previous *attempt, c *candidate) *attempt {
-	if previous == nil || previous.aligned == nil || c.Failure.Problem != 0 || k.text[c.start:c.end] != k.text[previous.start:previous.end] {
-		return k.attempt(c)
+// isListed reports whether an enum of the root has the word, in any letter case.
+func (k *caster) isListed(word string) bool {
+	for _, n := range k.root.Possible() {
+		if n.Enum == nil {
+			continue
+		}
+		k.budget.Spend(lookupCost * len(n.Enum.Values))
+		isWord := func(v *jsontree.Value) bool { return v.Kind == jsontree.String && strings.EqualFold(v.Text, word) }
+		if slices.ContainsFunc(n.Enum.Values, isWord) {
+			return true
+		}
 	}
-	again := *previous
-	again.candidate, c.Value = c, previous.Value
-	return &again
-}
-
-// attempt takes a candidate through the stages: repair, undo the export, align, check.
-func (k *caster) attempt(c *candidate) *attempt {
-	k.budget.Spend(300)
-	c.read(k.text)
-	a := &attempt{candidate: c, isTemplate: c.Failure.Problem == lenient.Template}
-	switch {
-	case c.Failure.Problem == lenient.Limit:
-		limit.Abort(c.Failure.Limit)
-	case c.Failure.Problem != 0:
-		return a
-	case c.Conflict != nil:
-		a.objection = twoValues(c.Conflict)
-		return a
-	case k.isEcho(c.Value):
-		a.objection, a.isTemplate = echo(), true
-		return a
-	}
-	aligned := align.Value(k.program, c.Value, align.Options{DropExtra: k.dropExtra, Dialect: k.rules}, k.budget)
-	a.aligned, a.objection = aligned.Value, objectionOf(aligned.Objection)
-	a.encoded = a.aligned.Append(make([]byte, 0, c.size()))
-	a.repairs = repairsOf(slices.Concat(c.Fixes, aligned.Repairs))
-	a.isLoneItem = c.Value.Kind != jsontree.Array && slices.Contains(a.repairs, Repair{Code: align.ListOfOne})
-	if path, found := k.findElision(k.root, a.aligned); found {
-		a.objection, a.isTemplate = placeholder("in "+path.Subject()), isAllElision(a.aligned)
-	}
-	if len(aligned.Repairs) > 0 && k.isEcho(a.aligned) { // in a wrapper, or in a string
-		a.objection, a.isTemplate = echo(), true
-	}
-	if a.objection == nil && slices.ContainsFunc(c.Fixes, func(fix lenient.Fix) bool { return fix.Code == lenient.MissingCloser }) {
-		a.objection = k.misplacedCloser(k.root, a.aligned)
-	}
-	a.fits = a.objection == nil && k.program.Fits(k.root, jsontree.View(a.encoded), k.budget)
-	return a
-}
-
-// refusal words why an attempt does not fit.
-func (k *caster) refusal(a *attempt) *Refusal {
-	switch {
-	case a.objection != nil:
-		return a.objection
-	case a.aligned == nil:
-		return a.refusal(k.text)
-	}
-	err := k.validator.ValidateContext(k.ctx, a.encoded)
-	failure, ok := errors.AsType[*validator.Error](err)
-	if !ok {
-		limit.Abort(err)
-	}
-	return &Refusal{Reason: Invalid, Message: failure.Error(), Issues: failure.Issues, Candidate: a.encoded, Warnings: failure.Warnings}
-}
-
-func (k *caster) warnings(a *attempt) (warnings []string) {
-	if escape := lenient.FirstMistakenEscape(k.text[a.start:a.end]); escape != "" {
-		warnings = append(warnings, `"`+escape+`" was read as JSON's escape `+escape[:2]+`, a control character; for a literal backslash it must be "\`+escape+`"`)
-	}
-	if align.SharesNoKey(k.root, a.aligned) {
-		warnings = append(warnings, "the answer has none of the shape's fields; it is valid only because they are all optional")
-	}
-	return warnings
+	return false
 }

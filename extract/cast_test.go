@@ -1,6 +1,8 @@
 package extract_test
 
 import (
+	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +20,8 @@ var refusedOnPurpose = map[string]string{
 	"d2-list_of_one_and_null-1":        `"Okafor, Nneka" could be one person or two`,
 	"d2-clean_delimiters_in_strings-8": `"..." could be the operator, or a placeholder`,
 	"e-list_of_one_and_null-2":         `"Portland, Oregon" could be one place or two`,
-	"e-candidate_that_fits-4":          "the failing record comes last, and no cue that we know says that it is only for comparison",
+	"e-candidate_that_fits-4":          "a failing record is presented too, and only words say that it is for comparison",
+	"d2-candidate_that_fits-14":        "a failing record is presented too, and only words say that it is a counterexample",
 	"c-missing_closer-5":               "a comma before the closing fence promises more",
 }
 
@@ -28,10 +31,25 @@ func equalJSON(a, b []byte) bool {
 	return errX == nil && errY == nil && jsontree.Equal(x, y)
 }
 
+// A replyCase is a reply with the right value, or the right refusal.
+type replyCase struct {
+	fixture.Reply
+	// MayRefuse is set beside Want if a refusal is right too.
+	MayRefuse bool `json:"may_refuse"`
+}
+
+// replyCases leaves out the calls of tools, which the server's tests make.
+func replyCases(tb testing.TB) []replyCase {
+	return slices.DeleteFunc(fixture.Cases[replyCase](tb, "replies*.jsonl"), func(c replyCase) bool { return c.Shape == nil })
+}
+
 func TestReplies(t *testing.T) {
-	for _, c := range fixture.Cases[fixture.Reply](t, "replies*.jsonl") {
+	for _, c := range replyCases(t) {
 		result, err := extract.Cast(c.Text, validator.MustCompile(string(c.Shape)))
-		if refuse := c.Refuse || refusedOnPurpose[c.ID] != ""; refuse != (err != nil) || !refuse && !equalJSON(result.Value, c.Want) {
+		mustRefuse := c.Refuse || refusedOnPurpose[c.ID] != ""
+		_, isRefused := errors.AsType[*extract.Refusal](err)
+		isRight := isRefused && (mustRefuse || c.MayRefuse) || !mustRefuse && equalJSON(result.Value, c.Want)
+		if !isRight {
 			t.Errorf("%s: got %s", c.ID, outcome(result, err))
 		}
 	}
@@ -78,13 +96,13 @@ var castCases = [][3]string{
 	{number, "{\"n\":1}\nPlease disregard my previous answer {\"n\":5}.", "ambiguous"},
 	{`["string"]`, "[\"a\"]\nSorry for returning [] last time.", `["a"]`},
 	{number, `The expected format is {"n":1}. For this text it is {"n":null}.`, "invalid"},
-	{number, "Format example:\n{\"n\":1}\nResult:\n{\"error\":\"none found\"}", "invalid"},
+	{number, "Format example:\n{\"n\":1}\nResult:\n{\"error\":\"none found\"}", "not_an_answer"},
 	{number, `I found nobody. If there were one, it would look like {"n":30}.`, "not_an_answer"},
 	{number, "{\"n\":1}\nWait, that's wrong, if we count the header it is 2.", "ambiguous"},
 	{number, "{\"n\":1}\nSorry, that should be 3.", "ambiguous"},
 	{number, "{\"n\":1}\nThe final answer is 1.", `{"n":1}`},
 	{number, `analysisMaybe {"n":1}. Let me count`, "no_json"},
-	{`["integer"]`, `Nothing in the range [1, 100].`, "no_json"},
+	{`["integer"]`, `Nothing in the range [1, 100].`, "not_an_answer"},
 	{`["integer"]`, `(1, 2, 3)`, `[1,2,3]`},
 	{`"integer"`, "~~~json\n42\n~~~", `42`},
 	{number, "{\"n\":1}\nOne more thing: the scan has a second page.", `{"n":1}`},
@@ -103,14 +121,14 @@ var castCases = [][3]string{
 	// Fragments
 	{number, `{n = 40, child = {"n": 3}}`, "syntax"},
 	{anything, "{\"a\": \"It is 27\"\nIt has a great panel and", "syntax"},
-	{anything, `{"a": "x \ne \pi"}`, "syntax"},
+	{anything, `{"a": "x \ne \pi"}`, `{"a":"x \\ne \\pi"}`},
 	{`{"a":"string","n":"integer"}`, `{"a":"string","n":0}`, "not_an_answer"},
 	{`{"a":"object","n":"integer?"}`, `{"a": {"b": 1}}, "n": 2}`, "syntax"},
 	{number, `"inner": {"n": 1}, "n": 2}`, "syntax"},
 	{`[{"n":"integer"}]`, `[{"n": 1}], {"n": 2}]`, "syntax"},
 	{`{"c":"string"}`, `{"c": "x = {"} y", "b": 1}`, "syntax"},
 	{`{"a":{"b":"integer"},"n":"integer?"}`, "```\n{\"a\": {\"b\": 1, \"n\": 2}\n```", "syntax"},
-	{anything, "```\n[1, 2,\n```", "truncated"},
+	{anything, "```\n[1, 2,\n```", "syntax"},
 	{anything, "{\"a\": 1\n\nThe output was truncated here.", "not_an_answer"},
 	{anything, `{"a": [1, 2}`, `{"a":[1,2]}`},
 	{anything, `{"a": 1}}`, `{"a":1}`},
@@ -119,7 +137,7 @@ var castCases = [][3]string{
 	{anything, `{'a': 'the dogs' bowls', 'b': 'l'été'}`, `{"a":"the dogs' bowls","b":"l'été"}`},
 	{anything, `{"a": "open, "b": "x"}`, "syntax"},
 	{anything, `{"a": "x" (about), "b": "y"}`, "syntax"},
-	{anything, `{"a": "x" + "y"}`, "syntax"},
+	{anything, `{"a": "x" + "y"}`, `{"a":"xy"}`},
 	{anything, `[1, 12 480]`, "syntax"},
 	{anything, `{"a": 007}`, "syntax"},
 	{`{"a":"string"}`, `{"a": +4915112}`, "invalid"},
@@ -178,9 +196,56 @@ func TestDropExtraDoesNotEmptyAWrapper(t *testing.T) {
 	}
 }
 
-func TestASyntaxErrorGivesItsPlace(t *testing.T) {
-	_, err := extract.Cast("Here:\n{\"é\": 12,480}", validator.MustCompile(anything))
-	if err == nil || !strings.Contains(err.Error(), "line 2, column 10") || !strings.Contains(err.Error(), "thousands") {
+func TestASyntaxErrorPointsAtItsCause(t *testing.T) {
+	for _, c := range []struct{ text, want string }{
+		{"Here:\n{\"é\": 12,480}", "line 2, column 10: a number has a comma"},
+		{"```json\n{\"a\": \"open}\n```", "line 2, column 7: this string is never closed"},
+		{"{\"a\": 1,\n\"b\": \"open\n}", "line 2, column 6: this string is never closed"},
+		{`{"a": "in C:\Users\tom or there"}`, "line 1, column 19: the backslashes"},
+		{"[\n#ff0000,\n#00ff00\n]", "line 2, column 1: this could be a comment or a value"},
+		{"```\n[1, 2,\n```", "line 2, column 6: the JSON stops here"},
+	} {
+		_, err := extract.Cast(c.text, validator.MustCompile(anything))
+		if outcome(extract.Result{}, err) != "syntax" || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %s", c.text, err, c.want)
+		}
+	}
+}
+
+func TestFinishReasons(t *testing.T) {
+	for _, c := range []struct{ text, reason, want string }{
+		{`{"a": [1, 2`, "STOP", `{"a":[1,2]}`},
+		{`{"a": "x"`, "end_turn", `{"a":"x"}`},
+		{`{"a": [1, 2`, "", "truncated"},
+		{`{"a": [1, 2`, "stop_sequence", "truncated"},
+		{`{"a": 1}`, "max_tokens", "truncated"},
+		{`{"a": [1, 2,`, "stop", "syntax"},
+		{`{"a": [`, "stop", "syntax"},
+		{`{"a":`, "stop", "syntax"},
+		{`{"a": 1, "b`, "stop", "syntax"},
+		{`{"a": tru`, "stop", "syntax"},
+		{`{"a": 1.`, "stop", "syntax"},
+		{`{"a": "x`, "stop", "syntax"},
+		{`{\"a\": 1`, "stop", "syntax"},
+		{`[[1, 2], [3, 4`, "stop", "syntax"},
+		{"{\"a\": 1}\nCorrected:", "stop", "ambiguous"},
+	} {
+		if got := outcome(extract.Cast(c.text, validator.MustCompile(anything), extract.FinishReason(c.reason))); got != c.want {
+			t.Errorf("%q after %q: got %s, want %s", c.text, c.reason, got, c.want)
+		}
+	}
+}
+
+func TestLooseItemsAskForOneArray(t *testing.T) {
+	_, err := extract.Cast(`{"n": 1} {"n": 1}`, validator.MustCompile("["+number+"]"))
+	if err == nil || !strings.Contains(err.Error(), "one JSON array") {
 		t.Error(err)
+	}
+}
+
+func TestRepairsOfCallsHaveTheirItemsPath(t *testing.T) {
+	result, err := extract.Cast(`<tool_call>{"n": 1}</tool_call><tool_call>{n: 2}</tool_call>`, validator.MustCompile("["+number+"]"))
+	if want := []extract.Repair{{Code: "call_sequence"}, {Code: "bare_key", Path: "/1/n"}}; !slices.Equal(result.Repairs, want) {
+		t.Error(result.Repairs, err)
 	}
 }

@@ -1,151 +1,223 @@
 package extract
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
-// codeCorrection is the repair of an answer that replaces an earlier one.
-const codeCorrection = "correction"
-
-// A chooser sees the attempts in text order, and keeps only what the choice needs.
+// A chooser sees the candidates in text order, and keeps only what the choice needs.
+//
+// The answer is the one distinct value that fits, provided that no presented try at the same answer
+// fails. Layout and the schema decide that. Words come in only for a correction, and in the vetoes.
 type chooser struct {
 	*caster
-	// answer is the attempt that fits, and twoAnswers is set if a different one does too.
-	answer     *attempt
-	twoAnswers bool
-	// rival is a failed attempt that was meant to replace the answer, or to go with it.
-	rival *attempt
-	// failure is the attempt to report if none fits.
-	failure     *attempt
-	failureRank rank
-	// aside fits, but only as an empty or unrelated value does. Any real attempt comes before it.
-	aside    *attempt
+	calls    callSequence
 	previous *attempt
-	cutOff   bool
-	// cue is what the prose since the answer has said of it.
-	cue cue
+
+	// answer is the first attempt that fits, or the last correction.
+	answer *attempt
+	// conflict is set if another value fits too.
+	conflict *Refusal
+	// spoiler is a failed attempt that keeps the answer from being the only one.
+	spoiler *attempt
+	// since is what the prose has said since the answer; before there is one, since the spoiler or the fallback.
+	since remarks
+	// isCorrected is set once an answer has replaced another.
+	isCorrected bool
+
+	// fallback fits only as an empty or unrelated value does, so any real attempt comes before it.
+	fallback     *attempt
+	twoFallbacks bool
+
+	// failure is the attempt to report if none fits, and presentedFailure the last that is presented and no template.
+	failure, presentedFailure *attempt
+	failureKinship            kinship
+	isCutOff                  bool
 }
 
-func (ch *chooser) consider(a *attempt) {
-	if ch.answer != nil {
-		ch.cue = ch.cue.then(a.prose)
+// add takes the next candidate.
+func (ch *chooser) add(c *candidate) {
+	isCall := ch.isCall(c)
+	if !isCall || ch.mayReplaceCall(c) {
+		ch.endCalls()
 	}
+	if isCall {
+		ch.calls.calls = append(ch.calls.calls, c)
+		return
+	}
+	ch.consider(c)
+}
+
+func (ch *chooser) endCalls() {
+	if c := ch.calls.take(); c != nil {
+		ch.consider(c)
+	}
+}
+
+func (ch *chooser) consider(c *candidate) {
+	if ch.answer != nil || ch.spoiler != nil || ch.fallback != nil {
+		ch.since.read(c.Before, ch.budget)
+	}
+	if ch.isMark(c) {
+		ch.considerMark(c)
+		return
+	}
+	a := ch.attemptOrRepeat(c)
 	switch {
 	case !a.fits:
 		ch.considerFailure(a)
-	case ch.isAside(a):
-		if ch.aside != nil && !jsontree.Equal(ch.aside.aligned, a.aligned) && ch.answer == nil {
-			ch.twoAnswers = true
-		}
-		if ch.aside = a; ch.answer != nil && ch.cue.last.has(presenter|replacement|retraction) && ch.cue.corrects() {
-			ch.considerAnswer(a)
-		}
+	case ch.fitsByChance(a):
+		ch.considerFallback(a)
 	default:
 		ch.considerAnswer(a)
 	}
 	ch.previous = a
 }
 
-func (ch *chooser) considerAnswer(a *attempt) {
-	switch {
-	case ch.answer == nil:
-		ch.answer, ch.twoAnswers = a, false
-		if ch.failure == ch.previous && ch.failureRank == intended && areSiblings(a) || ch.failureRank >= related && a.isLoneItem {
-			ch.rival = ch.failure
-		}
-	case ch.replaces(a):
-		if !jsontree.Equal(ch.answer.aligned, a.aligned) {
-			a.repairs = append(a.repairs, Repair{Code: codeCorrection})
-			ch.answer = a
-		}
-		ch.twoAnswers, ch.rival = false, nil
-	case !jsontree.Equal(ch.answer.aligned, a.aligned):
-		ch.twoAnswers = true
+// attemptOrRepeat reuses the work on the previous candidate, for a model that repeats itself.
+func (ch *chooser) attemptOrRepeat(c *candidate) *attempt {
+	previous, text := ch.previous, ch.finder.Text
+	if previous == nil || previous.isBroken() || c.isBroken() || text[c.start:c.end] != text[previous.start:previous.end] {
+		return ch.attempt(c)
 	}
-	ch.cue = cueAfter(a)
+	c.Reading = previous.Reading
+	// The same text may be the answer in one place, and one field of it in another.
+	if c.Label() != previous.Label() || c.IsOneArgument() != previous.IsOneArgument() {
+		return ch.attempt(c)
+	}
+	again := *previous
+	again.candidate = c
+	return &again
 }
 
-// replaces reports whether a takes the answer's place, rather than being quoted or added to it.
-func (ch *chooser) replaces(a *attempt) bool {
-	lead := strings.TrimSpace(leadIn(a.candidate))
-	isPresented := isSetApart(a.candidate, ch.text) || strings.ContainsAny(lead[max(len(lead)-1, 0):], ".!?") || ch.cue.last.has(presenter|verdict)
-	isAllOfIt := !ch.cue.said.has(omission|remainder) || ch.cue.said.has(replacement) || ch.cue.last.has(presenter) ||
-		a.aligned.Kind == jsontree.Array && len(a.aligned.Kids) > len(ch.answer.aligned.Kids)
-	return ch.cue.corrects() && isPresented && isAllOfIt && (!a.isLoneItem || len(ch.answer.aligned.Kids) < 2)
+// considerMark lets a footnote's mark, which is never the answer, stand against a list that it may be the result of.
+func (ch *chooser) considerMark(c *candidate) {
+	if ch.answer == nil || ch.answer.aligned.Kind != jsontree.Array || !c.mayBeResult() {
+		return
+	}
+	a := ch.attempt(c)
+	if a.fits && !ch.fitsByChance(a) && !jsontree.Equal(a.aligned, ch.answer.aligned) {
+		ch.conflict = twoAnswers()
+	}
+}
+
+// fitsByChance reports whether a value has none of the shape's keys, or is
+// mentioned and either empty or a list of numbers that had to be made text.
+func (ch *chooser) fitsByChance(a *attempt) bool {
+	if align.SharesNoKey(ch.root, a.aligned) {
+		return true
+	}
+	if a.Presented || a.Value.Kind&jsontree.Container == 0 {
+		return false
+	}
+	return len(a.Value.Kids) == 0 || slices.Contains(a.repairs, Repair{Code: align.NumberToString, Path: "/0"})
+}
+
+func (ch *chooser) considerFallback(a *attempt) {
+	switch {
+	case ch.answer != nil:
+		return
+	case ch.fallback != nil && !jsontree.Equal(ch.fallback.aligned, a.aligned):
+		ch.twoFallbacks = true
+	case ch.spoiler == nil:
+		ch.since = remarks{}
+	}
+	ch.fallback = a
+}
+
+func (ch *chooser) considerAnswer(a *attempt) {
+	switch {
+	case (ch.answer != nil || ch.spoiler != nil) && ch.isCorrection(a):
+		ch.correctWith(a)
+	case ch.answer == nil:
+		ch.answer = a
+		// {"n": "x"} {"n": 2} is two records, of which the first is bad.
+		followsBadSibling := ch.failure == ch.previous && a.FollowsSibling()
+		// A list made of one loose item would silently lose the item that failed.
+		if ch.failureKinship >= related && (followsBadSibling || a.isLoose) {
+			ch.spoiler = ch.failure
+		}
+	case ch.answer.isLoose && a.isLoose: // equal items are two items
+		ch.conflict = looseItems()
+	case !jsontree.Equal(ch.answer.aligned, a.aligned):
+		ch.conflict = twoAnswers()
+	}
+	ch.since = remarks{}
 }
 
 func (ch *chooser) considerFailure(a *attempt) {
-	r := ch.rank(a)
-	if a.Failure.Problem == lenient.CutOff && lenient.SkipSpace(ch.text, a.end) == len(ch.text) {
-		ch.cutOff = true
-	}
-	if ch.failure == nil || r > ch.failureRank || r == ch.failureRank && (r >= related || a.size() > ch.failure.size()) {
-		ch.failure, ch.failureRank = a, r
-	}
-	if ch.answer == nil {
+	if a.Failure.Problem == lenient.CutOff && a.After == "" {
+		ch.isCutOff = true
 		return
 	}
-	switch isPresented := isSetApart(a.candidate, ch.text) && !ch.cue.last.has(alternative|counterexample); {
-	case r >= template && (ch.cue.corrects() || ch.cue.said.has(retraction)),
-		r >= unrelated && r != template && ch.cue.lead.has(sample),
-		r == intended && (a.endless || isPresented),
-		r >= related && (ch.answer.isLoneItem || areSiblings(a)),
-		a.fragment && areSiblings(a):
-		ch.rival = a
+	kin := ch.kinship(a)
+	// Of tries at the answer the last says most, and of other values the largest.
+	isBetter := ch.failure == nil || kin > ch.failureKinship || kin == ch.failureKinship && (kin >= related || a.size() > ch.failure.size())
+	if isBetter {
+		ch.failure, ch.failureKinship = a, kin
+	}
+	if a.Presented && kin != template && kin != incidental {
+		ch.presentedFailure = a
+	}
+	if !ch.spoils(a, kin) {
+		return
+	}
+	ch.spoiler = a
+	if ch.answer == nil {
+		ch.since = remarks{}
 	}
 }
 
-// decide returns the answer, given the prose after the last candidate.
-func (ch *chooser) decide(tail string, unfinishedReasoning bool) (*attempt, *Refusal) {
-	if ch.answer == nil && ch.failureRank < related {
-		ch.answer = ch.aside
-	}
+// spoils reports whether a failed attempt was meant as the answer too, or as a part of it.
+func (ch *chooser) spoils(a *attempt, kin kinship) bool {
 	switch {
-	case ch.cutOff:
+	case kin == sameAnswer && (a.Presented || a.isEndless):
+		return true
+	case ch.answer == nil:
+		return false
+	case kin >= template && ch.announcesCorrection():
+		return true
+	case kin >= related && (ch.answer.isLoose || !ch.answer.Presented):
+		return true
+	}
+	return (kin >= related || a.isFragment) && a.FollowsSibling()
+}
+
+// decide returns the answer, once the finder has reached the end.
+func (ch *chooser) decide() (*attempt, *Refusal) {
+	ch.endCalls()
+	if ch.answer == nil && ch.failureKinship < related {
+		ch.answer = ch.fallback
+		if ch.twoFallbacks {
+			ch.conflict = twoAnswers()
+		}
+	}
+	inReasoning := ch.finder.InReasoning
+	switch {
+	case ch.isCutOff:
 		return nil, cutOff()
-	case ch.answer == nil && (ch.failureRank == incidental || unfinishedReasoning):
-		return nil, noJSON(unfinishedReasoning)
+	case ch.answer == nil && (ch.failureKinship == incidental || inReasoning):
+		return nil, noJSON(inReasoning)
 	case ch.answer == nil:
 		return nil, ch.refusal(ch.failure)
-	case unfinishedReasoning:
-		return nil, cutOff()
-	case ch.twoAnswers:
-		return nil, ambiguous("the reply holds two or more different answers; give exactly one JSON value")
-	case ch.rival != nil:
-		return nil, ch.refusal(ch.rival)
+	case inReasoning:
+		return nil, ch.unfinished()
+	case ch.conflict != nil:
+		return nil, ch.conflict
+	case ch.spoiler != nil:
+		return nil, ch.refusal(ch.spoiler)
+	case !ch.answer.Presented && ch.presentedFailure != nil:
+		// What the reply presents outweighs what it only mentions.
+		return nil, ch.refusal(ch.presentedFailure)
 	}
-	switch cue := ch.cue.then(tail); {
-	case cue.corrects() && announcesMore(tail), ch.answer.isLoneItem && promisesItems(tail):
-		return nil, cutOff()
-	case cue.lead.has(hypothetical) && !isSetApart(ch.answer.candidate, ch.text):
-		return nil, echo()
-	case cue.retracts(ch.answer.encoded):
-		return nil, ambiguous("the reply takes its answer back without giving a new one as JSON; give only the final answer")
+	ch.since.read(ch.finder.Tail(), ch.budget)
+	for _, v := range vetoes {
+		if v.applies(ch) {
+			return nil, v.refusal(ch)
+		}
 	}
 	return ch.answer, nil
-}
-
-// announcesMore reports whether a reply ends where a value was about to start.
-func announcesMore(tail string) bool {
-	tail = strings.TrimRight(tail, "* \t\r\n")
-	for _, fence := range []string{"```json", "```"} {
-		tail = strings.TrimRight(strings.TrimSuffix(tail, fence), "* \t\r\n")
-	}
-	return strings.HasSuffix(tail, ":") || strings.HasSuffix(tail, "：")
-}
-
-// promisesItems reports whether the text after an item says that more were to come.
-func promisesItems(tail string) bool {
-	tail = strings.TrimSpace(tail)
-	rest := strings.TrimSpace(strings.TrimPrefix(tail, ","))
-	return tail == "," || strings.HasPrefix(rest, "...") || strings.HasPrefix(rest, "…")
-}
-
-func (ch *chooser) isAside(a *attempt) bool {
-	isEmpty := a.Value.Kind&jsontree.Container != 0 && len(a.Value.Kids) == 0
-	return isEmpty && !isSetApart(a.candidate, ch.text) || !isEmpty && align.SharesNoKey(ch.root, a.aligned)
 }

@@ -49,57 +49,85 @@ func JSON(text string) (Result, error) { return pick(text, false) }
 // Repaired is [JSON], and also takes JSON whose syntax can be repaired in only one way.
 func Repaired(text string) (Result, error) { return pick(text, true) }
 
-func pick(text string, repair bool) (result Result, err error) {
+func pick(text string, repairs bool) (result Result, err error) {
 	defer limit.Catch(&err)
-	var best, broken *candidate
-	f := newFinder(context.Background(), text, repair)
-	for c := range f.candidates {
-		switch {
-		case c == nil: // all so far was reasoning
-			best, broken = nil, nil
-		case c.Failure.Problem == lenient.Limit:
-			return Result{}, c.Failure.Limit
-		case !c.strict && (!repair || c.Failure.Problem != 0):
-			if broken == nil || c.size() > broken.size() || c.Failure.Problem == lenient.CutOff {
-				broken = c
-			}
-		case c.source == BalancedSubstring && jsontree.KindAt(text, c.start)&jsontree.Container == 0: // only casting takes such a scalar
-		case best == nil || best.source == BalancedSubstring && (c.source != BalancedSubstring || c.size() > best.size()):
-			best = c
+	budget := limit.NewBudget(context.Background(), len(text))
+	p := picker{finder: newFinder(text, repairs, &budget)}
+	for {
+		c, restarts := p.next()
+		if restarts {
+			p.best, p.broken = nil, nil
 		}
+		if c == nil {
+			break
+		}
+		p.add(c)
 	}
 	switch {
-	case best == nil && broken == nil:
-		return Result{}, noJSON(f.unfinishedReasoning)
-	case best == nil:
-		return Result{}, broken.refusal(text)
+	case p.best == nil && p.broken == nil:
+		return Result{}, noJSON(p.InReasoning)
+	case p.best == nil:
+		return Result{}, p.broken.refusal(p.Text)
 	}
-	if result, err = best.result(text, repair); broken != nil && (broken.size() > best.size() || broken.Failure.Problem == lenient.CutOff) {
-		result.Warnings = append(result.Warnings, "the text also holds JSON that was passed over: "+broken.refusal(text).Message)
+	result, err = p.result(p.best)
+	if p.broken != nil && (p.broken.size() > p.best.size() || p.broken.Failure.Problem == lenient.CutOff) {
+		result.Warnings = append(result.Warnings, "the text also holds JSON that was passed over: "+p.broken.problem(p.Text).Message)
 	}
 	return result, err
 }
 
-func (c *candidate) result(text string, repair bool) (result Result, err error) {
-	result.Source = c.source
-	if !repair || c.strict && !jsontree.HasRepeatedKey(text[c.start:c.end]) {
-		result.Value, err = jsontree.Compact(text[c.start:c.end])
+// A picker chooses without a shape, by place and size.
+type picker struct {
+	finder
+	// best is the value to return, and broken the one to report if there is none.
+	best, broken *candidate
+}
+
+func (p *picker) add(c *candidate) {
+	isUsable := c.isJSON || p.repairs && !c.isBroken()
+	inProse := c.source() == BalancedSubstring
+	switch {
+	case c.exceedsLimit():
+		limit.Abort(c.Failure.Limit)
+	case !isUsable:
+		if p.broken == nil || c.size() > p.broken.size() || c.Failure.Problem == lenient.CutOff {
+			p.broken = c
+		}
+	case inProse && jsontree.KindAt(p.Text, c.start)&jsontree.Container == 0: // only casting takes such a scalar
+	case p.best == nil:
+		p.best = c
+	case p.best.source() == BalancedSubstring && (!inProse || c.size() > p.best.size()):
+		p.best = c
+	}
+}
+
+func (p *picker) result(c *candidate) (result Result, err error) {
+	result.Source = c.source()
+	span := p.Text[c.start:c.end]
+	if c.isJSON && (!p.repairs || !jsontree.HasRepeatedKey(span)) {
+		result.Value, err = jsontree.Compact(span)
 		return result, err
 	}
-	if c.read(text); c.Failure.Problem == lenient.Limit {
+	// JSON is read as JSON, even where it looks like LaTeX.
+	p.options.KeepEscapes = true
+	p.read(c)
+	if c.isBroken() {
 		return Result{}, c.Failure.Limit
 	}
 	if c.Conflict != nil {
 		result.Warnings = []string{c.Conflict.Subject() + " is given twice with different values; the last is kept"}
 	}
-	result.Value, result.Repairs = c.Value.Append(nil), repairsOf(c.Fixes)
+	result.Value, result.Repairs = c.Value.Append(nil), repairsOf(c.Fixes, nil)
 	return result, nil
 }
 
-func repairsOf(fixes []lenient.Fix) []Repair {
-	repairs := make([]Repair, len(fixes))
-	for i, fix := range fixes {
-		repairs[i] = Repair(fix)
+// repairsOf lists the repairs of syntax and of alignment. The list is never nil.
+func repairsOf(syntax, alignment []lenient.Fix) []Repair {
+	repairs := make([]Repair, 0, len(syntax)+len(alignment))
+	for _, fixes := range [][]lenient.Fix{syntax, alignment} {
+		for _, fix := range fixes {
+			repairs = append(repairs, Repair(fix))
+		}
 	}
 	return repairs
 }

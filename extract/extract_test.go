@@ -41,6 +41,9 @@ var plainCases = []struct {
 	{`{"a": 1), "c": {"d": 1}}`, "syntax", ""},
 	{"{ // note }\n\"c\": {\"d\": 1} x", "syntax", ""},
 	{`[{"a": 1}, {"a": 2}`, "truncated", ""},
+	{`{"a": "\frac{1}{2} \times 3"}`, `{"a":"\frac{1}{2} \times 3"}`, extract.Whole},
+	{`See build [5e10234]. {"a": 2}`, `{"a":2}`, extract.BalancedSubstring},
+	{`<x:think>{"draft": 1}</x:think>{"a": 2}`, `{"a":2}`, extract.BalancedSubstring},
 	{`<think>{"a": 1}`, "no_json", ""},
 	{`<think>a</think> 42`, "no_json", ""},
 }

@@ -1,11 +1,11 @@
 package extract
 
 import (
-	"context"
+	"errors"
 	"strings"
-	"unicode"
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
+	"github.com/agentcast/agentcast/extract/internal/reply"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -13,242 +13,231 @@ import (
 // A candidate is a span of the reply that is JSON, or was meant to be.
 type candidate struct {
 	start, end int
-	source     Source
-	// prose is what stands between the previous candidate or reasoning and this one.
-	prose string
-	// strict candidates are valid JSON, and are not read until that is needed.
-	strict bool
-	// fragment is set if the text around shows that this is a part of a larger value.
-	fragment bool
-	// endless is set for broken JSON that runs to the end of the text.
-	endless bool
+	reply.Place
 	lenient.Reading
+	// isJSON marks a span that is valid as it stands. It is not read until that is needed.
+	isJSON bool
+	// isFragment is set if the text around shows that this is a part of a larger value.
+	isFragment bool
+	// isEndless is set for broken JSON that runs to the end of the text.
+	isEndless bool
 }
 
 func (c *candidate) size() int { return c.end - c.start }
 
-func (c *candidate) read(text string) {
-	if c.strict && c.Value == nil {
-		c.Reading = lenient.Read(text, c.start, true)
-	}
+func (c *candidate) isBroken() bool { return c.Failure.Problem != 0 }
+
+func (c *candidate) fail(problem lenient.Problem, cause int, detail string) {
+	c.isJSON, c.Value = false, nil
+	c.Failure = lenient.Failure{Problem: problem, Cause: cause, Detail: detail}
 }
 
-// A finder goes once through a reply, and tells prose, reasoning and candidates apart.
+func (c *candidate) source() Source {
+	switch {
+	case c.IsWhole:
+		return Whole
+	case c.FillsFence && c.Language == "":
+		return FencedPlain
+	case c.FillsFence && strings.EqualFold(c.Language, "json"):
+		return FencedJSON
+	}
+	return BalancedSubstring
+}
+
+// The steps that finding charges: for each candidate, for each byte that
+// is read with repairs, and for reading the prose after a value that was not closed.
+const (
+	candidateCost = 500
+	repairCost    = 15
+	admissionCost = 1000
+)
+
+// A finder goes once through a reply, and reads a candidate wherever one may start.
 type finder struct {
-	text string
-	// tolerant finders also take JSON with doubled braces or escaped quotes, and check for fragments.
-	tolerant bool
-	budget   limit.Budget
-	// first and last bound the text without the space around it.
-	first, last int
-	proseStart  int
-	// inFence is set between two fences; a value that fills fenceBody has fenceSource.
-	inFence     bool
-	fenceBody   int
-	fenceSource Source
-	// spare is how many bytes may still be read twice, after a failed parse that ran too far.
-	spare int
-
-	reasoning
+	reply.Scanner
+	budget *limit.Budget
+	// repairs is unset for plain extraction, which knows no tildes, doubled braces, escaped quotes or fragments.
+	repairs bool
+	options lenient.Options
+	// isListed reports whether a bare word is a value that is asked for. It may be nil.
+	isListed func(word string) bool
+	// rereadable is how many bytes may still be read twice, after a reading that ran past its candidate.
+	rereadable int
 }
 
-func newFinder(ctx context.Context, text string, tolerant bool) *finder {
-	last := len(strings.TrimRightFunc(text, lenient.IsSpace))
-	first := last - len(strings.TrimLeftFunc(text[:last], lenient.IsSpace))
-	return &finder{text: text, tolerant: tolerant, budget: limit.NewBudget(ctx, len(text)), first: first, last: last, spare: 4 * len(text)}
+func newFinder(text string, repairs bool, budget *limit.Budget) finder {
+	const rereadings = 4
+	return finder{Scanner: reply.NewScanner(text, repairs), budget: budget, repairs: repairs, rereadable: rereadings * len(text)}
 }
 
-// landmarks are the bytes that can start JSON, a fence or a reasoning marker.
-var landmarks = [256]bool{'{': true, '[': true, '`': true, '~': true, '<': true, 0xE2: true, 'a': true}
+// next returns the next candidate in text order, or nil at the end. It also
+// reports whether all the candidates before have turned out to be reasoning.
+func (f *finder) next() (c *candidate, restarts bool) {
+	for c == nil {
+		switch f.Next() {
+		case reply.End:
+			return nil, restarts
+		case reply.Restart:
+			restarts = true
+		case reply.Head:
+			c = f.scalar(f.Pos)
+		case reply.Bracket:
+			c = f.container(f.Pos)
+		}
+	}
+	f.budget.Spend(candidateCost)
+	f.place(c)
+	return c, restarts
+}
 
-// candidates yields each candidate in text order. It yields nil when all that came before turns out to be reasoning.
-func (f *finder) candidates(yield func(*candidate) bool) {
-	scalarAt := f.first // a scalar counts only where it fills the reply, a fence or an answer tag
-	for i := f.first; i < f.last; {
-		var c *candidate
-		if i == scalarAt {
-			c = f.scalar(i)
-		}
-		if c == nil && !landmarks[f.text[i]] {
-			i++
-			continue
-		}
-		if c == nil {
-			if end, voids := f.skipReasoning(i); end > i {
-				if voids && !yield(nil) {
-					return
-				}
-				f.proseStart, f.inFence = end, f.inFence && !voids
-				i = lenient.SkipSpace(f.text, end)
-				scalarAt = i
-				continue
-			}
-			if c, i = f.landmark(i, &scalarAt); c == nil {
-				continue
-			}
-		}
-		if i = c.end; !yield(f.place(c)) {
-			return
-		}
+// read builds the tree of a candidate that is valid JSON.
+func (f *finder) read(c *candidate) {
+	if c.isJSON && c.Value == nil {
+		options := f.options
+		options.Valid = true
+		c.Reading = lenient.Read(f.Text, c.start, options)
 	}
 }
 
-// landmark returns the candidate that starts at i, or else where the search goes on.
-func (f *finder) landmark(i int, scalarAt *int) (*candidate, int) {
-	switch rest := f.text[i:]; {
-	case rest[0] == '[' && i > 0 && f.text[i-1] == '\x1b': // a terminal's colour code
-	case rest[0] == '{' || rest[0] == '[':
-		return f.bracket(i)
-	case f.isFence(rest):
-		if next := f.fence(i); !f.inFence {
-			return nil, next
-		}
-		*scalarAt = f.fenceBody
-		return nil, f.fenceBody
-	case rest[0] == '<':
-		if size := answerTagSize(rest); size > 0 {
-			*scalarAt = lenient.SkipSpace(f.text, i+size)
-			return nil, *scalarAt
-		}
-	}
-	return nil, i + 1
+// repair reads the text at i, which is not valid JSON.
+func (f *finder) repair(i int) *candidate {
+	c := &candidate{start: i, Reading: lenient.Read(f.Text, i, f.options)}
+	c.end = c.End
+	f.budget.Spend(candidateCost + repairCost*(c.reach()-i))
+	return c
 }
 
-// answerTagSize returns the size of the tag that starts text, if an answer may follow it.
-func answerTagSize(text string) int {
-	for _, tag := range []string{"<answer>", "<output>", "<result>", "<response>", "<json>", "<|message|>", "<|begin_of_box|>", "<|START_RESPONSE|>"} {
-		if hasPrefixFold(text, tag) {
-			return len(tag)
-		}
-	}
-	return 0
-}
+func (c *candidate) reach() int { return max(c.End, c.Failure.Reach) }
 
+// scalar returns the number, string, literal, tuple or listed word at i, if it fills its segment.
 func (f *finder) scalar(i int) *candidate {
-	if jsontree.KindAt(f.text, i)&jsontree.Container != 0 {
+	if jsontree.KindAt(f.Text, i)&jsontree.Container != 0 {
 		return nil
 	}
-	c := &candidate{start: i, end: jsontree.Skip(f.text, i, 0), strict: true}
-	isLongNumber := c.end == ^i && jsontree.IsDigit(f.text[min(i+1, len(f.text)-1)]) && jsontree.Extent(f.text[:f.last], i) == f.last
-	isTuple := f.text[i] == '(' && (i == f.first || f.inFence) && lenient.ValueAhead(f.text, i+1) && f.spare > 0
-	if c.end < 0 && (isLongNumber || f.tolerant && (isTuple || lenient.LiteralEnd(f.text, i) > 0)) {
-		if c.Reading, c.strict = lenient.Read(f.text, i, false), false; isLongNumber && c.Failure.Problem == lenient.Limit {
-			c.end = f.last
-			return c
-		}
-		f.spare -= max(c.End, c.Failure.Offset) - i
-		c.end = c.End
+	end := jsontree.Skip(f.Text, i, 0)
+	if end > 0 && f.EndsSegment(end) {
+		return &candidate{start: i, end: end, isJSON: true}
 	}
-	if c.end <= i || c.Failure.Problem != 0 || c.Unclosed {
-		return nil
-	}
-	rest := f.text[lenient.SkipSpace(f.text, c.end):]
-	if rest == "" || f.inFence && f.isFence(rest) || strings.HasPrefix(rest, "</") || strings.HasPrefix(rest, "<|") {
+	if c := f.listedWord(i); c != nil {
 		return c
+	}
+	isLongNumber := end == ^i && f.StartsBlock(i) && jsontree.IsDigit(jsontree.At(f.Text, i+1))
+	isTuple := f.Text[i] == '(' && f.StartsBlock(i) && lenient.ValueAhead(f.Text, i+1)
+	isPython := f.repairs && (isTuple || lenient.LiteralEnd(f.Text, i) > 0)
+	if !isLongNumber && !isPython || f.rereadable < 0 {
+		return nil
+	}
+	c := f.repair(i)
+	f.rereadable -= c.reach() - i
+	if errors.Is(c.Failure.Limit, jsontree.ErrNumber) && jsontree.Extent(f.Text, i) == len(f.Text) {
+		c.end = len(f.Text)
+		return c
+	}
+	if c.isBroken() || c.Unclosed || !f.EndsSegment(c.end) {
+		return nil
+	}
+	return c
+}
+
+// listedWord returns the bare word at i, perhaps in bold or with a full stop, if it is asked for and ends the reply.
+func (f *finder) listedWord(i int) *candidate {
+	if f.isListed == nil {
+		return nil
+	}
+	const longest = 100
+	line := f.Text[i:min(i+longest, len(f.Text))]
+	if end := strings.IndexAny(line, "\n<`"); end >= 0 {
+		line = line[:end]
+	}
+	line = strings.TrimSpace(line)
+	// Any other word may qualify it.
+	rest := f.Text[i+len(line):]
+	if line == "" || len(rest) > longest || !f.EndsSegment(i+len(line)) || reply.HasWords(rest) {
+		return nil
+	}
+	for _, word := range []string{line, strings.Trim(strings.TrimSuffix(line, "."), "*")} {
+		if f.isListed(word) {
+			reading := lenient.Reading{Value: jsontree.NewString(word), Fixes: []lenient.Fix{{Code: lenient.Quotes}}}
+			return &candidate{start: i, end: i + len(line), Reading: reading}
+		}
 	}
 	return nil
 }
 
-func (f *finder) bracket(i int) (*candidate, int) {
-	opens, resume := lenient.Opens(f.text[:f.last], i)
-	if !opens && f.tolerant {
-		if lenient.OpensEscaped(f.text, i) {
-			return f.escaped(i), i
-		}
-		opens = f.opensLoosely(i)
+// container returns the object or list at i, or nil if the bracket is prose.
+func (f *finder) container(i int) *candidate {
+	if f.repairs && lenient.OpensEscaped(f.Text, i) {
+		reading := lenient.ReadEscaped(f.Text, i, f.options)
+		f.budget.Spend(2 * repairCost * (reading.End - i))
+		return &candidate{start: i, end: reading.End, Reading: reading}
 	}
-	if !opens {
-		return nil, resume
+	opens, resume := lenient.Opens(f.Text, i)
+	if !opens && (!f.repairs || !lenient.OpensLoosely(f.Text, i)) {
+		f.Pos = resume
+		return nil
 	}
-	c := &candidate{start: i, end: jsontree.Skip(f.text[:f.last], i, 0)}
-	switch {
-	case c.end > 0:
-		c.strict = true
-	case ^c.end == f.last:
-		c.end, c.Failure = f.last, lenient.Failure{Problem: lenient.CutOff, Offset: f.last}
-	default:
-		c.Reading = lenient.Read(f.text[:f.last], i, false)
-		f.measure(c)
+	if end := jsontree.Skip(f.Text, i, 0); end > 0 {
+		return &candidate{start: i, end: end, isJSON: true}
 	}
-	return c, i
-}
-
-// opensLoosely reports whether a brace is doubled, or comes before a key with = or nothing for its colon.
-func (f *finder) opensLoosely(i int) bool {
-	if f.text[i] != '{' {
-		return false
-	}
-	if jsontree.At(f.text, i+1) == '{' {
-		opens, _ := lenient.Opens(f.text, i+1)
-		return opens
-	}
-	next := lenient.SkipSpace(f.text, i+1)
-	if rest := strings.TrimLeftFunc(f.text[next:], isLabelRune); len(rest) < len(f.text)-next && strings.HasPrefix(strings.TrimPrefix(rest, " "), "=") {
-		return true
-	}
-	return jsontree.At(f.text, next) == '"' && unicode.IsLetter(rune(jsontree.At(f.text, next+1)))
-}
-
-func (f *finder) escaped(i int) *candidate {
-	once, end := lenient.Unescape(f.text[:f.last], i)
-	if end < 0 {
-		return &candidate{start: i, end: f.last, Reading: lenient.Reading{Failure: lenient.Failure{Problem: lenient.CutOff}}}
-	}
-	c := &candidate{start: i, end: end, Reading: lenient.Read(once, 0, jsontree.Check(once) == nil)}
-	if c.Failure.Problem == lenient.CutOff || c.Failure.Problem == 0 && c.End != len(once) {
-		c.Failure = lenient.Failure{Problem: lenient.Syntax, Detail: "its quotes are escaped; write plain JSON"}
-	}
-	c.Failure.Offset, c.Fixes = i, append([]lenient.Fix{{Code: lenient.DoubleEncoded}}, c.Fixes...)
-	return c
-}
-
-// measure finds the end of a candidate that is not valid JSON.
-func (f *finder) measure(c *candidate) {
-	reach := max(c.End, c.Failure.Offset)
-	if c.end = c.End; c.Failure.Problem != 0 {
+	c := f.repair(i)
+	if c.isBroken() {
 		f.measureBroken(c)
 	}
-	reach = max(reach, c.end)
-	if closer := f.orphanCloserIn(c, reach); closer > 0 {
-		c.end, c.Failure = closer, lenient.Failure{Problem: lenient.Syntax, Offset: closer, Detail: "it was left unfinished"}
-	}
-	if f.spare -= reach - c.end; f.spare < 0 {
+	reach := max(c.reach(), c.end)
+	f.stopAtEndOfReasoning(c, reach)
+	f.rereadable -= reach - c.end
+	if f.rereadable < 0 {
 		c.end = reach
 	}
 	c.end = max(c.end, c.start+1)
+	return c
 }
 
 func (f *finder) measureBroken(c *candidate) {
-	end, closed := lenient.BrokenEnd(f.text[:f.last], c.Failure)
-	ranOut := c.Failure.Problem == lenient.CutOff && c.Failure.Offset == f.last
-	switch c.end, c.endless = end, !closed; {
-	case c.Failure.Problem == lenient.Limit && !closed:
+	end, closed := c.Failure.End(f.Text)
+	c.end, c.isEndless = end, !closed
+	ranOut := c.Failure.Reach == len(f.Text)
+	switch {
+	case c.Failure.Problem == lenient.Limit && !closed && !errors.Is(c.Failure.Limit, jsontree.ErrNumber):
 		c.Failure.Problem = lenient.CutOff
-	case ranOut && closed && len(c.Fixes) > 0 && c.Fixes[len(c.Fixes)-1].Code == lenient.InnerQuote:
-		c.Failure.Problem, c.Failure.Detail = lenient.Syntax, lenient.UnescapedQuote
-		c.Failure.Offset = c.Failure.Token
+	case c.Failure.Problem == lenient.CutOff && closed && c.Has(lenient.InnerQuote):
+		// Its brackets match, so it was a quote that kept the string open.
+		c.Failure.Problem = lenient.Syntax
 	}
-	if ranOut && f.tolerant { // the string may really go on, so nothing after it is a candidate
-		c.end, c.endless = f.last, true
+	if ranOut && f.repairs { // the string may really go on, so nothing after it is a candidate
+		c.end, c.isEndless = len(f.Text), true
 	}
 }
 
-// place fills in what the text around a candidate says of it.
-func (f *finder) place(c *candidate) *candidate {
-	c.prose, c.source = f.text[f.proseStart:c.start], BalancedSubstring
-	switch {
-	case c.start == f.first && c.end == f.last:
-		c.source = Whole
-	case f.inFence && c.start == f.fenceBody && f.isFence(f.text[lenient.SkipSpace(f.text, c.end):]):
-		c.source = f.fenceSource
+// stopAtEndOfReasoning cuts short an unfinished draft, which would otherwise swallow the answer after it.
+func (f *finder) stopAtEndOfReasoning(c *candidate, reach int) {
+	// A string whose quotes are sound may well speak of the marker.
+	if !c.isBroken() && !c.Has(lenient.InnerQuote) && !c.Has(lenient.MissingQuote) {
+		return
 	}
-	if f.tolerant && c.Failure.Problem == 0 && c.source != Whole && isFragment(c, f.text[c.end:]) {
-		c.strict, c.fragment = false, true
-		c.Failure = lenient.Failure{Problem: lenient.Syntax, Offset: c.end, Detail: "its brackets or quotes do not match, so a part lies outside the value"}
+	at, after := f.ReasoningEnd(c.start, reach)
+	if at < 0 {
+		return
 	}
-	if c.Unclosed && c.Failure.Problem == 0 && lenient.AdmitsCut(f.text[c.end:]) {
-		c.Failure = lenient.Failure{Problem: lenient.Elision, Offset: c.end}
+	answerFollows := strings.IndexByte("{[`<", jsontree.At(after, lenient.SkipSpace(after, 0))) >= 0
+	if answerFollows || strings.HasPrefix(after, "\n") {
+		c.end = at
+		c.fail(lenient.Syntax, at, "it was left unfinished")
 	}
-	f.proseStart = c.end
-	return c
+}
+
+// place passes over a candidate, and fills in what the text around says of it.
+func (f *finder) place(c *candidate) {
+	c.Place = f.Take(c.start, c.end)
+	isContainer := jsontree.KindAt(f.Text, c.start)&jsontree.Container != 0
+	if f.repairs && isContainer && !c.isBroken() && !c.IsWhole && c.lacksPart() {
+		c.isFragment = true
+		c.fail(lenient.Syntax, c.end, "its brackets or quotes do not match, so a part lies outside the value")
+	}
+	if c.Unclosed && !c.isBroken() {
+		f.budget.Spend(admissionCost)
+		if admitsCut(c.After) {
+			c.fail(lenient.Placeholder, c.end, "")
+		}
+	}
 }

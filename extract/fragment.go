@@ -4,28 +4,32 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
+	"github.com/agentcast/agentcast/extract/internal/words"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
-// isFragment reports whether the text around a candidate belongs to the same
+// This file keeps a part of a value from being returned as the whole.
+
+// lacksPart reports whether the text around a candidate belongs to the same
 // JSON: a closer came too early, or an opener is missing or was taken for prose.
-func isFragment(c *candidate, after string) bool {
-	after = after[lenient.SkipSpace(after, 0):]
-	before := strings.TrimRightFunc(c.prose, lenient.IsSpace)
+func (c *candidate) lacksPart() bool {
+	after := c.After[lenient.SkipSpace(c.After, 0):]
+	before := strings.TrimRightFunc(c.Before, lenient.IsSpace)
 	next := jsontree.At(after, 0)
 	switch {
 	case lenient.QuotedKeyAhead(after, lenient.SkipSpace(after, len(after)-len(strings.TrimLeft(after, `,`)))):
-		return true
+		return true // {"a": 1}, "b": 2
 	case strings.HasPrefix(after, `",`) && !strings.HasSuffix(before, `"`):
-		return true
+		return true // {"a": "{"}", …
 	case strings.HasSuffix(before, `":`) && (next == '}' || next == ','):
-		return true
+		return true // "b": {"a": 1}}
 	case strings.HasSuffix(before, ":") && next == '}' && strings.LastIndexByte(before, '{') > strings.LastIndexByte(before, '}'):
-		return true
+		return true // {my key: {"a": 1}}
 	case strings.HasSuffix(before, ",") && (next == ']' || next == '}'):
-		return true
+		return true // 1, {"a": 1}]
 	}
 	return hasStrayCloser(after, c.Unclosed)
 }
@@ -40,34 +44,72 @@ func hasStrayCloser(after string, unclosed bool) bool {
 	isSmiley := strings.HasSuffix(rest, ":") || strings.HasSuffix(rest, ":-") || strings.HasSuffix(rest, ";")
 	closes := end < len(after) && (after[end] == '}' || after[end] == ']') && !isSmiley
 	if unclosed {
-		return closes || strings.Contains(rest, `": `) && strings.Contains(rest, ",\n")
+		hasMembers := strings.Contains(rest, `": `) && strings.Contains(rest, ",\n")
+		return closes || hasMembers
 	}
 	return closes && !strings.Contains(rest, "```") && (strings.HasPrefix(rest, ",") || strings.Contains(rest, `"`))
 }
 
-// misplacedCloser objects if closers were added at the end of v, yet one could
+// admitsCut reports whether the prose after a value that was not closed says that there was more to it.
+func admitsCut(after string) bool {
+	const nearby = 200
+	prose, _, _ := strings.Cut(after[:min(len(after), nearby)], "{")
+	return words.In(prose).Any(words.Unfinished)
+}
+
+// neighboursCost is the steps of reading the lines around a value.
+const neighboursCost = 5000
+
+// isOneField reports whether a candidate is one argument or field of an answer that is not written as JSON.
+func (k *caster) isOneField(c *candidate) bool {
+	if c.IsWhole {
+		return false
+	}
+	if c.IsOneArgument() {
+		return true
+	}
+	label := c.Label()
+	// In 'answer: {"answer": 1}' the label only leads in.
+	if label == "" || c.Value.Get(label) != nil {
+		return false
+	}
+	fields := schema.Set(k.objects().Possible())
+	if fields.HasField(label) && fields.Member(label, k.budget).Kinds()&c.Value.Kind != 0 {
+		return true
+	}
+	// In "name: save⏎arguments: {…}" the other line names the tool.
+	if align.IsArgumentsKey(label) {
+		return false
+	}
+	k.budget.Spend(neighboursCost)
+	return slices.ContainsFunc(slices.Collect(c.Neighbours()), fields.HasField)
+}
+
+// mayCloseEarlier reports whether one of the closers that were added at the end of v could
 // have been due earlier: the shape would take a last element one level further out.
-func (k *caster) misplacedCloser(n schema.Set, v *jsontree.Value) *Refusal {
-	unclear := &Refusal{Reason: Syntax, Message: "a closing bracket is missing, and could go in more than one place; close every object and list"}
-	absent := map[string]bool{}
-	for n = n.Narrow(v); len(v.Kids) > 0; n = n.Narrow(v) {
-		if n != nil && v.Kind == jsontree.Object {
-			if slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool { return absent[member.Key] && !n.HasField(member.Key) }) {
-				return unclear
+func (k *caster) mayCloseEarlier(n schema.Set, v *jsontree.Value) bool {
+	absentOutside := map[string]bool{}
+	for len(v.Kids) > 0 {
+		n = n.Narrow(v)
+		if v.Kind == jsontree.Object {
+			belongsOutside := func(member *jsontree.Value) bool { return absentOutside[member.Key] && !n.HasField(member.Key) }
+			if slices.ContainsFunc(v.Kids, belongsOutside) {
+				return true
 			}
 			for f := range n.Fields() {
-				absent[f.Name] = true
+				absentOutside[f.Name] = true
 			}
 			for _, member := range v.Kids {
-				delete(absent, member.Key)
+				delete(absentOutside, member.Key)
 			}
 		}
 		last := v.Kids[len(v.Kids)-1]
 		n = n.Kid(v, len(v.Kids)-1, k.budget)
-		if v.Kind == jsontree.Array && last.Kind == jsontree.Array && len(last.Kids) > 1 && (n == nil || n.Kinds()&last.Kids[len(last.Kids)-1].Kind != 0) {
-			return unclear
+		isListInList := v.Kind == jsontree.Array && last.Kind == jsontree.Array
+		if isListInList && len(last.Kids) > 1 && n.Kinds()&last.Kids[len(last.Kids)-1].Kind != 0 {
+			return true
 		}
 		v = last
 	}
-	return nil
+	return false
 }

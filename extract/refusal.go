@@ -6,6 +6,7 @@ import (
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -53,6 +54,30 @@ func cutOff() *Refusal {
 	return &Refusal{Reason: Truncated, Message: "the reply was cut off before its JSON was complete; send the whole answer again, shorter if need be"}
 }
 
+// unfinished is for a reply that ends where it has more to say.
+func (ch *chooser) unfinished() *Refusal {
+	if ch.ending == stoppedByItself {
+		return ambiguous("the reply gives an answer and then starts on more; give only the final answer, in full")
+	}
+	return cutOff()
+}
+
+func oneField() *Refusal {
+	return &Refusal{Reason: Syntax, Message: "only one field or argument is written as JSON; give the whole answer as one JSON value"}
+}
+
+func unreadCall(*chooser) *Refusal {
+	return &Refusal{Reason: Syntax, Message: "one of the tool calls is not JSON; give them all in one JSON array"}
+}
+
+func misplacedCloser() *Refusal {
+	return &Refusal{Reason: Syntax, Message: "a closing bracket is missing, and could go in more than one place; close every object and list"}
+}
+
+func onlyMentioned(*chooser) *Refusal {
+	return &Refusal{Reason: NotAnAnswer, Message: "the reply mentions a value but does not give it as the answer; give the answer as JSON, on its own"}
+}
+
 func placeholder(where string) *Refusal {
 	return &Refusal{Reason: NotAnAnswer, Message: "a placeholder stands for data " + where + "; write out every item and value in full"}
 }
@@ -62,6 +87,18 @@ func echo() *Refusal {
 }
 
 func ambiguous(message string) *Refusal { return &Refusal{Reason: Ambiguous, Message: message} }
+
+func twoAnswers() *Refusal {
+	return ambiguous("the reply holds two or more different answers; give exactly one JSON value")
+}
+
+func looseItems() *Refusal {
+	return ambiguous("the reply holds separate items where a list is expected; give them all in one JSON array")
+}
+
+func takenBack(*chooser) *Refusal {
+	return ambiguous("the reply takes its answer back without giving a new one as JSON; give only the final answer")
+}
 
 func twoValues(path jsontree.Path) *Refusal {
 	return ambiguous(path.Subject() + " is given twice with different values; give each field once")
@@ -78,18 +115,26 @@ func objectionOf(objection *align.Objection) *Refusal {
 	return twoValues(objection.Path)
 }
 
-// refusal words the failure of a candidate that is not JSON.
+// refusal words the failure of the candidate that was meant as the answer. It calls [limit.Abort] if that is past a limit.
 func (c *candidate) refusal(text string) *Refusal {
-	failure := c.Failure
-	if failure.Problem == 0 { // it could be repaired, which was not asked for
-		failure = lenient.Failure{Problem: lenient.Syntax, Offset: ^jsontree.Skip(text, c.start, 0), Detail: "not strict JSON, though it can be repaired"}
+	if c.Failure.Problem == lenient.Limit {
+		limit.Abort(c.Failure.Limit)
 	}
-	place := jsontree.PlaceOf(text, failure.Offset).String()
-	switch failure.Problem {
+	return c.problem(text)
+}
+
+// problem words why a candidate is not JSON.
+func (c *candidate) problem(text string) *Refusal {
+	cause, detail := c.Failure.Cause, c.Failure.Detail
+	switch c.Failure.Problem {
 	case lenient.CutOff:
 		return cutOff()
-	case lenient.Elision, lenient.Template:
-		return placeholder("at " + place)
+	case lenient.Placeholder:
+		return placeholder("at " + jsontree.PlaceOf(text, cause).String())
+	case lenient.Limit:
+		detail = c.Failure.Limit.Error()
+	case 0: // it could be repaired, which was not asked for
+		cause, detail = ^jsontree.Skip(text, c.start, 0), "not strict JSON, though it can be repaired"
 	}
-	return &Refusal{Reason: Syntax, Message: "the JSON is broken at " + place + ": " + failure.Detail}
+	return &Refusal{Reason: Syntax, Message: "the JSON is broken at " + jsontree.PlaceOf(text, cause).String() + ": " + detail}
 }

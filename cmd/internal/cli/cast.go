@@ -21,13 +21,15 @@ import (
 // castFlags are the flags that cast and ask share.
 type castFlags struct {
 	shapeFlags
-	dropExtra bool
-	dialect   string
+	dropExtra         bool
+	allowPlaceholders bool
+	dialect           string
 }
 
 func (f *castFlags) add(command *cobra.Command) {
 	f.shapeFlags.add(command)
 	command.Flags().BoolVar(&f.dropExtra, "drop-extra", false, "remove the fields that the shape does not declare")
+	command.Flags().BoolVar(&f.allowPlaceholders, "allow-placeholders", false, `take strings such as "..." or "<name>" for real data`)
 	addDialectFlag(command, &f.dialect, "the dialect of the export that the model answered under")
 }
 
@@ -38,6 +40,9 @@ func (a *app) prepareCast(f castFlags) (*validator.Validator, []extract.Option, 
 	opts := []extract.Option{extract.FromDialect(compiler.Dialect(f.dialect))}
 	if f.dropExtra {
 		opts = append(opts, extract.DropExtra())
+	}
+	if f.allowPlaceholders {
+		opts = append(opts, extract.AllowPlaceholders())
 	}
 	v, err := a.compile(f.shapeFlags)
 	return v, opts, err
@@ -62,7 +67,7 @@ func (a *app) castCommand() *cobra.Command {
 			case field != "" && field[0] != '/':
 				return fmt.Errorf("--field is a JSON Pointer, which starts with a slash: %q", "/"+strings.ReplaceAll(strings.TrimLeft(field, "$."), ".", "/"))
 			case lines.on:
-				return a.runLines(args, lines, castLine(v, opts, field))
+				return a.castLines(args, lines, castLine(v, opts, field))
 			}
 			return a.cast(args, v, opts)
 		},
@@ -88,7 +93,9 @@ func (a *app) cast(args []string, v *validator.Validator, opts []extract.Option)
 func castLine(v *validator.Validator, opts []extract.Option, field string) batch.Handler {
 	tokens := jsontree.SplitPointer(field)
 	return batch.Handler{Judge: func(out []byte, record batch.Record, tally *batch.Tally) []byte {
-		reply, err := replyIn(record, tokens)
+		buffer := replyBuffers.Get().(*[]byte)
+		defer replyBuffers.Put(buffer)
+		reply, err := replyIn(record, tokens, buffer)
 		switch {
 		case errors.Is(err, errNoReply):
 			err = fmt.Errorf("%w at %s", err, field)
@@ -99,8 +106,8 @@ func castLine(v *validator.Validator, opts []extract.Option, field string) batch
 			tally.Reject("bad_line", "", nil)
 		default:
 			var result []byte
-			if result, err = castReply(reply, v, opts, tally); err == nil {
-				return append(append(startLineResult(out, record), result[len("{"):]...), '\n')
+			if result, err = castReply(startLineResult(out, record), reply, v, opts, tally); err == nil {
+				return append(result, '\n')
 			}
 		}
 		if errors.Is(err, limit.ErrWork) { // neither valid nor invalid
@@ -110,30 +117,39 @@ func castLine(v *validator.Validator, opts []extract.Option, field string) batch
 	}}
 }
 
-// castReply counts a reply, and returns its outcome as JSON.
-func castReply(reply string, v *validator.Validator, opts []extract.Option, tally *batch.Tally) ([]byte, error) {
+// castReply counts a reply, and appends its outcome as JSON, without the opening brace.
+func castReply(out []byte, reply string, v *validator.Validator, opts []extract.Option, tally *batch.Tally) ([]byte, error) {
 	outcome, err := retry.Check(reply, v, opts...)
 	if err == nil && !outcome.Valid {
 		tally.Reject(string(outcome.Reason), outcome.Error, outcome.Errors)
 	} else if tally.Add(err); err != nil {
 		return nil, err
 	}
-	return jsontree.Marshal(outcome)
+	if outcome.Valid && len(outcome.Warnings) == 0 {
+		return appendValid(out, outcome), nil
+	}
+	result, err := jsontree.Marshal(outcome)
+	if err != nil {
+		return nil, err
+	}
+	return append(out, result[len("{"):]...), nil
 }
 
 var errNoReply = errors.New("the line has no string")
 
-func replyIn(record batch.Record, tokens []string) (string, error) {
+// replyIn returns the string that the tokens lead to, which lasts until the buffer is used again.
+func replyIn(record batch.Record, tokens []string, buffer *[]byte) (string, error) {
 	if record.Text == nil {
 		return "", textfile.ErrTooLarge
 	}
 	line := strings.TrimSpace(jsontree.View(record.Text))
-	if err := jsontree.Check(line); err != nil {
+	reply, err := checkedLookup(line, tokens)
+	if err != nil {
 		return "", err
 	}
-	reply := jsontree.Lookup(line, tokens...)
 	if jsontree.At(reply, 0) != '"' {
 		return "", errNoReply
 	}
-	return jsontree.Unquote(reply), nil
+	*buffer = jsontree.AppendUnquoted((*buffer)[:0], reply)
+	return jsontree.View(*buffer), nil
 }

@@ -177,10 +177,11 @@ func TestHostileReplies(t *testing.T) {
 	for _, unit := range []string{
 		"[", "{", `"`, "'", "`", "<", "(", "[(", "```('", `{"a":`, `{"`, "{'", "{“", "{/*", "[//", `{\"`, "{{", "{}", "[1]", "[1 x] ", `{"a":1} `, `{"a":"x"}`, "{a:1,} or ",
 		"```json\n", "<think>", "</think>", `{"a":"5" x}`, `{"a":"</think>{`, "<|channel|>", `{"a":1}. Wait, no. `,
+		"<answer>42</answer>", "{\"a\": 1\nHope that helps.\n", "<a b=", "[<", "</x>", "<tool_call>", `<tool_call>{"a":1}</tool_call>`, "a: {}\n", "{a:b ", "{a:`", "[1]. “",
 	} {
 		cases = append(cases, cast(unit, shape, strings.Repeat(unit, 4e6/len(unit)), `^\{"valid":`))
 	}
-	for _, unit := range []string{`5" `, `"x" `, `5" # `, "\\", "\n", `" "`} {
+	for _, unit := range []string{`5" `, `"x" `, `5" # `, "\\", "\n", `" "`, `\nu`, `$\to`, `\(`, `" + "`, `,"a": `} {
 		cases = append(cases, cast("in a string: "+unit, shape, `{"a":1,"b":"x`+strings.Repeat(unit, 3e6/len(unit))+`y"}`, `^\{"valid":|^error: .*10 MiB`))
 	}
 	runLimitCases(t, append(cases,

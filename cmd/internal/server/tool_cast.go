@@ -18,8 +18,9 @@ var castResponse = tool{
 		"Pass text, and one of shape, schema or shape_name. " + shapeGuide,
 	input: `{"type": "object", "required": ["text"], "properties": {
 		"text": {"type": "string", "description": "The reply, exactly as the model wrote it."},` + shapeProperties + `,` + formatsProperty + `,
-		"finish_reason": {"type": "string", "description": "The provider's reason for stopping; length or max_tokens means that the reply was cut off."},
+		"finish_reason": {"type": "string", "description": "The provider's reason for stopping; length or max_tokens means that the reply was cut off, and stop or end_turn that it is complete."},
 		"drop_extra": {"type": "boolean", "description": "Remove the fields that the shape does not declare."},
+		"allow_placeholders": {"type": "boolean", "description": "Take strings such as ... or <name>, and an echo of the shape, for real data."},
 		"dialect": {` + dialectEnum + `, "description": "The dialect given to compile_shape, if the model answered under that export."}}}`,
 	output: `{"type": "object", "required": ["valid"], "properties": {
 		"valid": {"type": "boolean"},
@@ -40,13 +41,17 @@ func (s *Server) castResponse(ctx context.Context, args arguments) (any, outcome
 	v, shapeErr := s.validator(args)
 	finishReason, finishErr := args.text("finish_reason")
 	dropExtra, dropErr := args.flag("drop_extra")
+	allowPlaceholders, allowErr := args.flag("allow_placeholders")
 	d, dialectErr := args.dialect()
-	if err := cmp.Or(textErr, shapeErr, finishErr, dropErr, dialectErr); err != nil {
+	if err := cmp.Or(textErr, shapeErr, finishErr, dropErr, allowErr, dialectErr); err != nil {
 		return nil, failed, err
 	}
 	opts := []extract.Option{extract.FinishReason(finishReason), extract.FromDialect(d), extract.WithContext(ctx)}
 	if dropExtra {
 		opts = append(opts, extract.DropExtra())
+	}
+	if allowPlaceholders {
+		opts = append(opts, extract.AllowPlaceholders())
 	}
 	result, err := retry.Check(text, v, opts...)
 	if err != nil {

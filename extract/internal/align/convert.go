@@ -1,9 +1,10 @@
 package align
 
 import (
-	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/agentcast/agentcast/extract/internal/words"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -16,7 +17,7 @@ const maxReshapes = 3
 func (a *aligner) convert(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	var plausible trial
 	for _, way := range []func(*aligner, schema.Set, *jsontree.Value) *jsontree.Value{
-		(*aligner).convertScalar, (*aligner).fromString, (*aligner).unwrap, (*aligner).listOfOne,
+		(*aligner).convertScalar, (*aligner).fromString, (*aligner).unwrap, (*aligner).onlyItem, (*aligner).listOfOne,
 	} {
 		tried := a.try(func() *jsontree.Value { return way(a, n, v) })
 		switch {
@@ -40,7 +41,7 @@ func (a *aligner) convertScalar(n schema.Set, v *jsontree.Value) *jsontree.Value
 	case n.Kinds()&jsontree.Array != 0: // it could as well be a list of one
 		return nil
 	case v.Kind == jsontree.Number && n.Kinds()&jsontree.String != 0 && !v.Respelled:
-		code, v = codeNumberToString, jsontree.NewString(text)
+		code, v = NumberToString, jsontree.NewString(text)
 	case v.Kind != jsontree.String:
 		return nil
 	case n.Kinds()&jsontree.Number != 0 && jsontree.IsNumber(text) && (!n.Integer() || !mayGroupThousands(text)):
@@ -154,16 +155,36 @@ func (a *aligner) cannotBeItsField(n schema.Set, member *jsontree.Value) bool {
 	return member.Kind == jsontree.Object && n.HasField(member.Key) && n.Member(member.Key, a.budget).Kinds()&jsontree.Container == 0
 }
 
-var (
-	// A key with one of otherThings in it wraps a report that there is no answer, or something other than the answer.
-	otherThings = []string{"error", "exception", "failure", "refusal", "warning", "missing", "exclude", "example", "template", "schema"}
-	// plainKeys add no meaning to a lone number or text, as "min" or "approx" would.
-	plainKeys = []string{"value", "result", "answer", "output", "response", "data"}
-)
-
+// wrapsOtherThing reports whether a member is a report that there is no answer, or something other than the answer.
 func wrapsOtherThing(member *jsontree.Value) bool {
-	key := FoldKey(member.Key)
-	return key == "err" || slices.ContainsFunc(otherThings, func(word string) bool { return strings.Contains(key, word) }) && key != "examples"
+	const longest = 100
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range jsontree.Cut(member.Key, longest) {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) { // errorMessage
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(r)
+		previous = r
+	}
+	return words.In(spaced.String()).Any(words.OtherThing)
+}
+
+// onlyItem takes the one object out of a list, where an object is asked for.
+func (a *aligner) onlyItem(n schema.Set, v *jsontree.Value) *jsontree.Value {
+	holdsOneObject := v.Kind == jsontree.Array && len(v.Kids) == 1 && v.Kids[0].Kind == jsontree.Object
+	if !holdsOneObject || n.Kinds()&jsontree.Object == 0 || a.reshapes == maxReshapes {
+		return nil
+	}
+	a.repair(codeOnlyItem)
+	a.reshapes++
+	item := a.align(n, v.Kids[0])
+	a.reshapes--
+	// Without fields to go by, nothing shows that the item is the object.
+	if !a.sharesKey(n, item) {
+		return nil
+	}
+	return item
 }
 
 func (a *aligner) unwrap(n schema.Set, v *jsontree.Value) *jsontree.Value {
@@ -187,7 +208,7 @@ func (a *aligner) unwrap(n schema.Set, v *jsontree.Value) *jsontree.Value {
 		return nil
 	case inner.Kind&jsontree.Container == 0:
 		isOwnName := len(a.path) > 0 && FoldKey(a.path[len(a.path)-1].Key) == key
-		if !isOwnName && !slices.Contains(plainKeys, key) {
+		if !isOwnName && !words.PlainKey.Has(key) {
 			return nil
 		}
 	case inner.Kind == jsontree.Object && listsItsKeys(n) && !a.sharesKey(n, inner):
@@ -197,9 +218,6 @@ func (a *aligner) unwrap(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	}
 	return inner
 }
-
-// nonItems are words that say that there is no item.
-var nonItems = []string{"no", "not", "none", "null", "nil", "n/a", "na", "nothing", "unknown", "empty", "-"}
 
 func (a *aligner) listOfOne(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	if n.Kinds()&jsontree.Array == 0 || v.Kind == jsontree.Null || a.reshapes == maxReshapes || len(a.path)+depthOf(v) >= jsontree.MaxDepth {
@@ -230,8 +248,8 @@ func isFailureReport(v *jsontree.Value) bool { return wrapsOtherThing(v.Kids[0])
 // mayBeOtherThanOneItem reports whether a string may stand for no items, or for several.
 func mayBeOtherThanOneItem(text string) bool {
 	text = strings.TrimSpace(text)
-	words := strings.Fields(strings.ToLower(strings.Trim(jsontree.Cut(text, 20), "().")))
-	if len(words) == 0 || slices.Contains(nonItems, words[0]) && (len(words) == 1 || strings.HasPrefix(words[0], "no")) {
+	start := jsontree.Cut(text, 20)
+	if strings.Trim(start, "().-") == "" || words.In(start).Any(words.NoItem) {
 		return true
 	}
 	return text[0] == '[' || text[0] == '{' || strings.ContainsAny(text, ",;|\n、，；")

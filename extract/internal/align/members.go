@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
+	"github.com/agentcast/agentcast/extract/internal/reply"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -14,12 +16,17 @@ import (
 // A leading underscore is kept, since "_id" and "id" are different fields.
 func FoldKey(key string) string {
 	rest := strings.TrimLeft(key, "_")
-	return key[:len(key)-len(rest)] + strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' || r == '\\' {
-			return -1
+	folded := append(make([]byte, 0, len(key)), key[:len(key)-len(rest)]...)
+	for _, r := range rest {
+		switch {
+		case r == '_', r == '-', r == ' ', r == '\\':
+		case 'a' <= r && r <= 'z':
+			folded = append(folded, byte(r))
+		default:
+			folded = utf8.AppendRune(folded, unicode.ToLower(r))
 		}
-		return unicode.ToLower(r)
-	}, rest)
+	}
+	return jsontree.View(folded)
 }
 
 // spellings holds names by their folded form. A form that two names share leads to "".
@@ -101,10 +108,11 @@ func listsItsKeys(n schema.Set) bool {
 }
 
 func (a *aligner) isAbsentNull(n schema.Set, member *jsontree.Value) bool {
-	if member.Kind != jsontree.Null || !n.HasField(member.Key) || n.Requires(member.Key) {
+	if member.Text != "null" || !n.HasField(member.Key) || n.Requires(member.Key) {
 		return false
 	}
-	return n.Member(member.Key, a.budget).Kinds()&jsontree.Null == 0
+	// The text "null" is null too, where no text is allowed.
+	return n.Member(member.Key, a.budget).Kinds()&(jsontree.Null|member.Kind) == 0
 }
 
 // keys renames and drops the members of an object.
@@ -209,19 +217,17 @@ func SharesNoKey(n schema.Set, v *jsontree.Value) bool {
 	return !slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool { return n.HasField(member.Key) })
 }
 
-const fenceLabel = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-_"
-
 // heldJSON reads a string that holds one object or array, perhaps in a fence. It returns nil for any other string.
 func (a *aligner) heldJSON(text string) *jsontree.Value {
 	a.budget.Spend(200 + 20*len(text))
 	text = strings.TrimFunc(text, lenient.IsSpace)
 	if body, fenced := strings.CutPrefix(text, "```"); fenced && strings.HasSuffix(body, "```") {
-		text = strings.TrimSpace(strings.TrimLeft(strings.TrimSuffix(body, "```"), fenceLabel))
+		text = strings.TrimSpace(strings.TrimPrefix(strings.TrimSuffix(body, "```"), reply.Language(body)))
 	}
 	if jsontree.KindAt(text, 0)&jsontree.Container == 0 {
 		return nil
 	}
-	reading := lenient.Read(text, 0, jsontree.Check(text) == nil)
+	reading := lenient.Read(text, 0, lenient.Options{Valid: jsontree.Check(text) == nil})
 	if reading.Value == nil || reading.End != len(text) || len(a.path)+depthOf(reading.Value) > jsontree.MaxDepth {
 		return nil
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// BrokenEnd returns where the value that failed ends: at its closer, or at a
+// End returns where the value that failed ends: at its closer, or at a
 // fence. If it reaches the end of the text instead, closed is false.
-func BrokenEnd(text string, failure Failure) (end int, closed bool) {
-	closers := slices.Clone(failure.Closers)
+func (f Failure) End(text string) (end int, closed bool) {
+	closers := slices.Clone(f.closers)
 	last := byte(',')
-	for i := failure.Token; i < len(text); i++ {
+	for i := f.token; i < len(text); i++ {
 		c := text[i]
 		switch c {
 		case ' ', '\t', '\r':
@@ -33,9 +33,10 @@ func BrokenEnd(text string, failure Failure) (end int, closed bool) {
 		case '(':
 			closers = append(closers, ')')
 		case '{', '[':
-			closers = append(closers, c+2)
+			closers = append(closers, closerOf(c))
 		case ')', '}', ']':
-			if closers = afterCloser(closers, c); len(closers) == 0 {
+			closers = afterCloser(closers, c)
+			if len(closers) == 0 {
 				return i + 1, true
 			}
 		}

@@ -1,97 +1,159 @@
 package lenient
 
 import (
-	"slices"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
-// A decoding is the text of a string that is not valid JSON, and what was wrong with it.
+const backslashInDoubt = `the backslashes in this string can be read in two ways; write each literal backslash as \\`
+
+// A decoding is the text of a string, and what had to be repaired in it.
 type decoding struct {
-	text               string
-	control, badEscape bool
-	// doubt says why the backslashes have two readings.
-	doubt string
+	text string
+	// latex is set if an escape of JSON was read as a literal backslash.
+	control, badEscape, latex bool
+	// inDoubt is set if the backslash at doubtAt has two readings.
+	inDoubt bool
+	doubtAt int
 }
 
-// decode reads what stands between a string's quotes. A backslash that starts
-// no escape is kept, except in \'. An author who wrote such a backslash may not
-// have meant "\t" or "\n" as an escape either; where that shows, the text is in doubt.
+func (d *decoding) doubt(at int) {
+	if !d.inDoubt {
+		d.inDoubt, d.doubtAt = true, at
+	}
+}
+
+// decode reads what stands between a string's quotes.
 func decode(body string, singleQuoted bool) (d decoding) {
-	isPlain := true
-	for i := range len(body) {
-		d.control, isPlain = d.control || body[i] < ' ', isPlain && body[i] != '\\' && body[i] < utf8.RuneSelf
-	}
-	if isPlain || jsontree.IsVerbatim(body) {
+	switch {
+	case jsontree.IsVerbatim(body):
 		d.text = body
-		return d
+	case isRawPath(body):
+		d.doubt(len("C:"))
+	case isLaTeX(body):
+		d = decodeLaTeX(body)
+	default:
+		d = decodeText(body, singleQuoted)
 	}
-	text := make([]byte, 0, len(body))
-	var kept, likePath, doubtful, doubtfulInPath bool
-	for i := 0; ; {
-		length := strings.IndexByte(body[i:], '\\')
-		if length < 0 {
-			d.text = jsontree.View(jsontree.AppendUTF8(text, body[i:]))
-			break
-		}
-		text, i = jsontree.AppendUTF8(text, body[i:i+length]), i+length
-		switch letter, next := jsontree.At(body, i+1), runeAt(body, i+2); {
-		case letter == '\'':
-			text, i, d.badEscape = append(text, '\''), i+2, d.badEscape || !singleQuoted
-		case jsontree.ScanEscape(body, i) > 0:
-			isLower := 'a' <= next && next <= 'z'
-			doubtful = doubtful || mistakenEscape(body, i) != "" || isLower && (letter == 't' || letter == 'r') || letter == '\\' && (next == ' ' || i == 0 && isWordRune(next) && isWordRune(runeAt(body, i+3)))
-			doubtfulInPath = doubtfulInPath || strings.IndexByte("nrt", letter) >= 0 && isWordRune(next)
-			r, size := jsontree.DecodeEscape(body[i:])
-			text, i = utf8.AppendRune(text, r), i+size
-		default:
-			before := runeBefore(body, i)
-			isPython := singleQuoted && (letter == 'x' || letter == 'U') && strings.ContainsRune("0123456789abcdef", next)
-			likePath = likePath || (isWordRune(before) || before == ':' || before == '.') && isWordRune(rune(letter))
-			text, i, kept, doubtful = append(text, '\\'), i+1, true, doubtful || isPython
-		}
-	}
-	if d.badEscape = d.badEscape || kept; kept && (doubtful || likePath && doubtfulInPath) {
-		d.doubt = `the backslashes in this string can be read in two ways; write each literal backslash as \\`
+	d.control = strings.Contains(body, "\n") // by far the commonest
+	for i := 0; i < len(body) && !d.control; i++ {
+		d.control = body[i] < ' '
 	}
 	return d
 }
 
-// latexCommands are the common ones whose first letter makes a legal escape of \n, \r or \t.
-var latexCommands = []string{
-	"nabla", "ne", "neg", "ni", "not", "rm", "to", "top", "neq", "newline", "notin", "nu", "rangle", "rceil", "rfloor", "rho", "right", "rightarrow",
-	"tan", "tanh", "tau", "text", "textbf", "textit", "tfrac", "theta", "tilde", "times", "triangle",
+// rewrite copies a string's body, and has escape append what each backslash stands for and return how much it read.
+func rewrite(body string, escape func(text []byte, i int) ([]byte, int)) string {
+	text := make([]byte, 0, len(body))
+	for i := 0; i < len(body); {
+		plain, _, found := strings.Cut(body[i:], `\`)
+		text = append(text, plain...)
+		i += len(plain)
+		if found {
+			var size int
+			text, size = escape(text, i)
+			i += size
+		}
+	}
+	if !utf8.Valid(text) {
+		text = jsontree.AppendUTF8(nil, jsontree.View(text))
+	}
+	return jsontree.View(text)
+}
+
+func appendEscape(text []byte, escape string) ([]byte, int) {
+	r, size := jsontree.DecodeEscape(escape)
+	return utf8.AppendRune(text, r), size
+}
+
+// decodeText keeps a backslash that starts no escape, except in \'. An author who wrote such a
+// backslash may not have meant "\t" or "\n" as an escape either; where that shows, the text is in doubt.
+func decodeText(body string, singleQuoted bool) (d decoding) {
+	var kept, likePath bool
+	// These are the first escape that is doubtful beside any kept backslash, and the first that is so in a path.
+	var anywhere, inPath decoding
+	d.text = rewrite(body, func(text []byte, i int) ([]byte, int) {
+		letter, next := jsontree.At(body, i+1), runeAt(body, i+2)
+		switch {
+		case letter == '\'':
+			d.badEscape = d.badEscape || !singleQuoted
+			return append(text, '\''), 2
+		case jsontree.ScanEscape(body, i) > 0:
+			if mayBeLiteral(body, i) {
+				anywhere.doubt(i)
+			}
+			if strings.IndexByte("nrt", letter) >= 0 && isWordRune(next) {
+				inPath.doubt(i)
+			}
+			return appendEscape(text, body[i:])
+		}
+		isPythonEscape := singleQuoted && (letter == 'x' || letter == 'U') && jsontree.IsHex(jsontree.At(body, i+2))
+		if isPythonEscape {
+			anywhere.doubt(i)
+		}
+		before := runeBefore(body, i)
+		likePath = likePath || (isWordRune(before) || before == ':' || before == '.') && isWordRune(rune(letter))
+		kept = true
+		return append(text, '\\'), 1
+	})
+	d.badEscape = d.badEscape || kept
+	if kept && anywhere.inDoubt {
+		d.doubt(anywhere.doubtAt)
+	}
+	if likePath && inPath.inDoubt {
+		d.doubt(inPath.doubtAt)
+	}
+	return d
+}
+
+// mayBeLiteral reports whether the legal escape at i looks like a backslash that was meant as one.
+func mayBeLiteral(body string, i int) bool {
+	letter, next := body[i+1], runeAt(body, i+2)
+	if letter == '\\' {
+		startsShare := i == 0 && isWordRune(next) && isWordRune(runeAt(body, i+3)) // \\host\share
+		return next == ' ' || startsShare
+	}
+	startsWord := (letter == 't' || letter == 'r') && 'a' <= next && next <= 'z'
+	return startsWord || mistakenEscape(body, i) != ""
 }
 
 // mistakenEscape returns the legal escape at i with the word that it starts, if
-// its author probably meant a literal backslash: in LaTeX, a pattern or a Windows path.
+// its author may well have meant a literal backslash: in LaTeX, a pattern or a Windows path.
 func mistakenEscape(text string, i int) string {
-	end := i + 1
-	for end < i+20 && jsontree.At(text, end)-'a' <= 'z'-'a' {
-		end++
-	}
-	switch letter := jsontree.At(text, i+1); letter {
+	switch jsontree.At(text, i+1) {
 	case 'b', 'f':
-		return text[i:end]
 	case 'n', 'r', 't':
-		afterDrive := i >= 2 && text[i-1] == ':' && text[i-2]-'A' <= 'Z'-'A' && !isWordRune(runeBefore(text, i-2))
-		if afterDrive && end > i+2 || slices.Contains(latexCommands, text[i+1:end]) {
-			return text[i:end]
+		if jsontree.At(text, i+2) < 'a' && !followsDrive(text, i) { // the usual line break
+			return ""
 		}
+		name := commandAt(text, i)
+		if commandOf(name) == 0 && (len(name) == 1 || !followsDrive(text, i)) {
+			return ""
+		}
+	default:
+		return ""
 	}
-	return ""
+	return `\` + commandAt(text, i)
 }
 
-// FirstMistakenEscape returns the first legal escape in JSON text that is probably a mistake, such as \frac, or "".
+// isRawPath reports whether a string starts as C:\temp does, which JSON reads with a control character.
+func isRawPath(body string) bool {
+	// A line may well start with "A:" or "Q:".
+	startsWithDrive := len(body) > len(`C:\t`) && 'C' <= body[0] && body[0] <= 'H' && body[1:3] == `:\`
+	return startsWithDrive && strings.IndexByte("bfnrt", body[3]) >= 0 && 'a' <= body[4] && body[4] <= 'z'
+}
+
+// followsDrive reports whether a drive such as C: comes before i.
+func followsDrive(text string, i int) bool {
+	return i >= 2 && text[i-1] == ':' && 'A' <= text[i-2] && text[i-2] <= 'Z' && !isWordRune(runeBefore(text, i-2))
+}
+
+// FirstMistakenEscape returns the first escape in JSON text that may well be a mistake, such as that of C:\temp, or "".
 func FirstMistakenEscape(text string) string {
-	for i := 0; i < len(text); i += 2 {
-		length := strings.IndexByte(text[i:], '\\')
-		if length < 0 {
-			break
-		}
-		i += length
+	for i := range backslashes(text) {
 		if escape := mistakenEscape(text, i); escape != "" {
 			return escape
 		}
@@ -99,42 +161,15 @@ func FirstMistakenEscape(text string) string {
 	return ""
 }
 
-// Unescape reads the container at start from JSON that was encoded twice, as in
-// {\"a\": 1}. It returns the container encoded once and its end, or -1 if it never closes.
-func Unescape(text string, start int) (once string, end int) {
-	var out []byte
-	depth, inString, escaped := 0, false, false
-	for i := start; i < len(text); {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		if r == '\\' && jsontree.ScanEscape(text, i) > 0 {
-			r, size = jsontree.DecodeEscape(text[i:])
-		}
-		out, i = utf8.AppendRune(out, r), i+size
-		switch {
-		case escaped:
-			escaped = false
-		case inString:
-			escaped, inString = r == '\\', r != '"'
-		case r == '"':
-			inString = true
-		case r == '{' || r == '[':
-			depth++
-		case r == '}' || r == ']':
-			if depth--; depth == 0 {
-				return jsontree.View(out), i
+// backslashes yields the offset of each backslash that is not itself escaped.
+func backslashes(text string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; i < len(text); i += 2 {
+			length := strings.IndexByte(text[i:], '\\')
+			if length < 0 || !yield(i+length) {
+				return
 			}
+			i += length
 		}
-	}
-	return "", -1
-}
-
-// OpensEscaped reports whether the bracket at i starts JSON whose quotes are escaped.
-func OpensEscaped(text string, i int) bool {
-	head := text[i:min(i+maxLookahead/4, len(text))]
-	for {
-		if head = strings.TrimLeft(head, "{[ \t\r\n"); !strings.HasPrefix(head, `\n`) && !strings.HasPrefix(head, `\t`) && !strings.HasPrefix(head, `\r`) {
-			return strings.HasPrefix(head, `\"`)
-		}
-		head = head[2:]
 	}
 }

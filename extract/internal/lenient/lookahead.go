@@ -110,7 +110,8 @@ func afterKey(text string, i int) int {
 	if end < 0 {
 		return -1
 	}
-	if end = SkipSpace(text, end); end < len(text) && markAt(text, end, ':') == 0 {
+	end = SkipSpace(text, end)
+	if end < len(text) && markAt(text, end, ':') == 0 {
 		return -1
 	}
 	return end + markAt(text, end, ':')
@@ -135,46 +136,22 @@ func memberAhead(text string, i int) bool {
 
 // ValueAhead reports whether the first token of a value is at i.
 func ValueAhead(text string, i int) bool {
-	if c := jsontree.At(text, i); c == '{' || c == '[' || c == '(' || quoteAt(text, i) > 0 || startsNumber(text, i) {
+	if c := jsontree.At(text, i); c == '{' || c == '[' || c == '(' || stringAhead(text, i) || startsNumber(text, i) {
 		return true
 	}
 	word := text[i:bareKeyEnd(text, i)]
-	isSentence := unicode.IsLetter(runeAt(text, i+len(word)+1)) && jsontree.At(text, i+len(word)) == ' '
-	return word == "true" || word == "false" || word == "null" || !isSentence && (literalFor(word) != "" || isNonNumber(word))
+	if word == "true" || word == "false" || word == "null" {
+		return true
+	}
+	return (literalFor(word) != "" || isNonNumber(word)) && !startsSentence(text, i+len(word))
 }
 
-// Opens reports whether the bracket at i opens JSON: a brace before a key and a
-// colon, a square bracket before a value. If not, the search can go on at resume.
-func Opens(text string, i int) (opens bool, resume int) {
-	next := SkipSpace(text, i+1)
-	for text[i] == '[' && (jsontree.At(text, next) == '[' || jsontree.At(text, next) == '(') {
-		next = SkipSpace(text, next+1)
+// closerOf returns the closer of a brace or a square bracket.
+func closerOf(opener byte) byte {
+	if opener == '{' {
+		return '}'
 	}
-	c := jsontree.At(text, next)
-	isSpacedComment := commentAt(text, next) && (c != '#' || jsontree.At(text, next+1) == ' ')
-	switch {
-	case next == len(text) || c == text[i]+2 || isSpacedComment || ellipsisAt(text, next):
-		return true, next
-	case c == '"' && next == i+1 && strings.ContainsRune(" .,)\r\n", runeAt(text, next+1)) && isInQuotation(text, i):
-		return false, next
-	case text[i] == '{':
-		return keyAhead(text, next), next
-	case c == '{':
-		if jsontree.At(text, next+1) == '{' {
-			next++
-		}
-		opens, _ = Opens(text, next)
-		return opens, next
-	case c != '"' && quoteAt(text, next) > 0:
-		return keyEnd(text, next) > 0 || len(lineAt(text, next)) == maxLookahead, next
-	}
-	return ValueAhead(text, next) || isLiteralPrefix(text[next:]), next
-}
-
-// isInQuotation reports whether a quote is open at i, going by the line so far.
-func isInQuotation(text string, i int) bool {
-	before := text[max(i-maxLookahead/4, 0):i]
-	return strings.Count(before[strings.LastIndexByte(before, '\n')+1:], `"`)%2 == 1
+	return ']'
 }
 
 // endMarkAt reports whether a fence, a closing tag or a control token is at i.
@@ -182,9 +159,9 @@ func endMarkAt(text string, i int) bool {
 	if c := jsontree.At(text, i); c != '`' && c != '~' && c != '<' && c != '[' {
 		return false
 	}
-	for _, mark := range []string{"```", "~~~", "</", "<|", "<｜", "[/T", "<end_of_turn>", "<eos>", "<turn|>"} {
+	for _, mark := range []string{"```", "~~~", "</", "<|", "<｜", "[/T", "<end_of_turn>", "<eos>", "<turn|>", "<tool_call|>"} {
 		if strings.HasPrefix(text[i:], mark) {
-			return true
+			return !strings.HasPrefix(text[i:], QuoteToken)
 		}
 	}
 	return false

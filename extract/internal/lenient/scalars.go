@@ -4,7 +4,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/agentcast/agentcast/extract/internal/words"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -19,10 +21,10 @@ func startsNumber(text string, i int) bool {
 }
 
 func inNumber(c byte) bool {
-	return jsontree.IsDigit(c) || c == '.' || c == '+' || c == '-' || c|0x20 == 'e'
+	return jsontree.IsDigit(c) || c == '.' || c == '+' || c == '-' || c == '_' || c|0x20 == 'e'
 }
 
-// number reads a JSON number, which may also start with "+" or lack the zero before its point.
+// number reads a JSON number, which may also start with "+", lack the zero before its point, or be grouped as in 12_500.
 func (p *parser) number() *jsontree.Value {
 	end, _ := jsontree.ScanNumber(p.text, p.pos)
 	if start := p.pos; end > 0 && !inNumber(jsontree.At(p.text, end)) {
@@ -34,7 +36,7 @@ func (p *parser) number() *jsontree.Value {
 		end++
 	}
 	written := p.text[p.pos:end]
-	digits := strings.TrimPrefix(written, "+")
+	digits := withoutGrouping(strings.TrimPrefix(written, "+"))
 	if unsigned := strings.TrimPrefix(digits, "-"); unsigned[0] == '.' {
 		digits = digits[:len(digits)-len(unsigned)] + "0" + unsigned
 	}
@@ -43,17 +45,34 @@ func (p *parser) number() *jsontree.Value {
 	case errors.Is(jsontree.Check(digits), jsontree.ErrNumber):
 		return p.failLimit(jsontree.ErrNumber)
 	case strings.HasSuffix(written, "..."):
-		return p.failAt(end, Elision, "")
+		return p.failAt(p.pos, end, Placeholder, "")
 	case end == len(p.text):
-		return p.failAt(end, CutOff, "")
+		return p.failAtEnd("the number is not complete")
 	default:
 		return p.fail(jsontree.Cut(written, 30) + " is not a JSON number; write plain digits, or put it in double quotes")
 	}
 	v := p.New(jsontree.Number, digits)
-	if p.pos, v.Respelled = end, digits != written; v.Respelled {
+	v.Respelled = digits != written
+	if v.Respelled {
 		p.fix(NumberForm)
 	}
+	p.pos = end
 	return v
+}
+
+// withoutGrouping drops underscores that set off thousands. It leaves others, as in the date 2024_01_05.
+func withoutGrouping(number string) string {
+	whole, _, _ := strings.Cut(strings.TrimPrefix(number, "-"), ".")
+	first, rest, isGrouped := strings.Cut(whole, "_")
+	if !isGrouped || len(first) > 3 {
+		return number
+	}
+	for group := range strings.SplitSeq(rest, "_") {
+		if len(group) != 3 {
+			return number
+		}
+	}
+	return strings.Replace(number, "_", "", strings.Count(whole, "_"))
 }
 
 // literalFor returns the JSON literal that a word spells in JSON or in Python, or "".
@@ -92,35 +111,34 @@ func (p *parser) word() *jsontree.Value {
 	}
 	end := bareKeyEnd(p.text, start)
 	word := p.text[p.pos:end]
-	switch literal := literalFor(word); {
+	literal := literalFor(word)
+	// "None of them" starts with a literal too.
+	mayBeText := literal == "" || startsSentence(p.text, end)
+	if mayBeText && p.unopenedEnd() > 0 {
+		return p.unopened()
+	}
+	switch {
 	case literal != "":
-		if p.pos = end; literal != word {
+		p.pos = end
+		if literal != word {
 			p.fix(PythonLiteral)
 		}
 		return p.New(jsontree.KindAt(literal, 0), literal)
 	case p.failPlaceholder():
 		return nil
-	case end == len(p.text) || endMarkAt(p.text, p.pos):
-		return p.failAt(end, CutOff, "")
+	case word == "" || word == "-" && end < len(p.text):
+		return p.fail("a value is missing")
+	case end == len(p.text):
+		return p.failAtEnd("the value is not complete")
 	case isNonNumber(p.text[start:end]):
 		return p.fail(word + " is not a JSON value; give a number, or null if the shape allows it")
-	case IsTypeName(word):
-		return p.failAt(p.pos, Template, "")
-	case word == "":
-		return p.fail("a value is missing")
+	case words.TypeName.Has(word) && !startsSentence(p.text, end) && !strings.HasPrefix(p.text[end:], `("`):
+		return p.failAt(p.pos, p.pos, Placeholder, "")
 	}
 	return p.fail("text must be in double quotes")
 }
 
-// failPlaceholder fails, and reports that it did, if an ellipsis or a <slot> is next.
-func (p *parser) failPlaceholder() bool {
-	switch line := lineAt(p.text, p.pos); {
-	case ellipsisAt(p.text, p.pos):
-		p.failAt(p.pos, Elision, "")
-	case p.at() == '<' && !endMarkAt(p.text, p.pos) && strings.Contains(line, ">"):
-		p.failAt(p.pos, Template, "")
-	default:
-		return false
-	}
-	return true
+// startsSentence reports whether another word follows the one that ends at i.
+func startsSentence(text string, i int) bool {
+	return jsontree.At(text, i) == ' ' && unicode.IsLetter(runeAt(text, i+1))
 }

@@ -22,43 +22,63 @@ func (p *parser) nextElement(kind jsontree.Kind, count int) bool {
 	if comma && !p.skipTrivia() {
 		return false
 	}
-	switch c := p.at(); {
-	case c == p.closers[len(p.closers)-1]:
-		if p.pos++; comma {
+	closer := p.closers[len(p.closers)-1]
+	switch {
+	case p.at() == closer && count == 0 && kind == jsontree.Array && mayBeItems(p.text[previousEnd:p.pos]):
+		p.failAt(SkipSpace(p.text, previousEnd), p.pos, Syntax, commentInDoubt)
+		return false
+	case p.at() == closer:
+		p.pos++
+		if comma {
 			p.fix(TrailingComma)
 		}
-	case c == '"' && (comma || count == 0):
-		return true
-	case (comma || count == 0) && endMarkAt(p.text, p.pos):
-		p.failAt(p.pos, CutOff, "")
-	case comma || count == 0:
-		return true
-	default:
+		return false
+	case !comma && count > 0:
 		return p.withoutSeparator(kind, p.text[previousEnd:p.pos])
+	case p.hasEndedAt(p.pos):
+		p.failAt(previousEnd, p.pos, Syntax, "the JSON stops here, where more was to come; complete it, and close it with '"+string(closer)+"'")
+		return false
 	}
-	return false
+	return true
 }
 
 // withoutSeparator decides what it means that neither a comma nor the closer follows an element and the gap.
 func (p *parser) withoutSeparator(kind jsontree.Kind, gap string) bool {
 	newLine := strings.Contains(gap, "\n")
+	elementFollows := kind == jsontree.Object && memberAhead(p.text, p.pos) || kind == jsontree.Array && p.itemFollows(gap, newLine)
 	switch {
 	case p.failPlaceholder():
-	case kind == jsontree.Object && memberAhead(p.text, p.pos), kind == jsontree.Array && p.itemFollows(gap, newLine):
+	case elementFollows:
 		p.fix(MissingComma)
 		return true
+	case p.needsClosers:
+		p.failSeparator()
 	case p.closingOut || p.onlyOuterClosersFollow():
 		p.closingOut = true
 		p.fix(MissingCloser)
-	case !newLine && admitsOmission(strings.TrimRight(lineAt(p.text, p.pos-len(gap)-1), "]} \r")):
-		p.failAt(p.pos, Elision, "")
-	case endMarkAt(p.text, p.pos) || newLine && proseAt(p.text, p.pos) && !p.mayEndInInches(gap):
-		p.Unclosed, p.pos = true, p.pos-len(gap)
+	case p.hasEndedAt(p.pos), newLine && proseAt(p.text, p.pos) && !p.mayEndInInches(gap):
+		p.Unclosed = true
+		p.pos -= len(gap)
 		p.fix(MissingCloser)
+	case !newLine && admitsOmission(restOfElement(p.text, p.pos-len(gap)-1)): // [1, 48 more rows]
+		p.failAt(p.pos, p.pos, Placeholder, "")
 	default:
-		p.fail("expected ',' or '" + string(p.closers[len(p.closers)-1]) + "'")
+		p.failSeparator()
 	}
 	return false
+}
+
+// restOfElement returns the line at i up to any closer after that.
+func restOfElement(text string, i int) string {
+	line := lineAt(text, i)
+	if end := strings.IndexAny(line, "]}"); end > 0 {
+		return line[:end]
+	}
+	return line
+}
+
+func (p *parser) failSeparator() {
+	p.fail("expected ',' or '" + string(p.closers[len(p.closers)-1]) + "'")
 }
 
 // mayEndInInches reports whether the string before the gap may go on, as in "27"⏎It has…
@@ -74,10 +94,12 @@ func (p *parser) itemFollows(gap string, newLine bool) bool {
 	switch {
 	case !ValueAhead(p.text, p.pos):
 		return false
+	case c == '`': // as likely prose
+		return false
 	case newLine:
 		return true
 	case c == '{' || c == '[':
-		return gap != "" || before == c+2
+		return gap != "" || before == closerOf(c)
 	case startsNumber(p.text, p.pos) && jsontree.IsDigit(before):
 		// "12 480" may be one number, and "3 -1" a sum.
 		digits := len(p.text[p.pos:]) - len(strings.TrimLeft(p.text[p.pos:], "0123456789"))
@@ -91,53 +113,10 @@ func (p *parser) itemFollows(gap string, newLine bool) bool {
 func (p *parser) onlyOuterClosersFollow() bool {
 	i, closed := p.pos, false
 	for _, closer := range slices.Backward(p.closers) {
-		if closed = jsontree.At(p.text, i) == closer; closed {
+		closed = jsontree.At(p.text, i) == closer
+		if closed {
 			i = SkipSpace(p.text, i+1)
 		}
 	}
 	return closed && jsontree.At(p.text, i) != ','
-}
-
-// skipTrivia skips spaces and comments. It fails at a comment that stands for data.
-func (p *parser) skipTrivia() bool {
-	for {
-		p.pos = jsontree.SkipSpace(p.text, p.pos)
-		if c := p.at(); c != '/' && c != '#' && c < 0x80 {
-			return true
-		}
-		if next := SkipSpace(p.text, p.pos); next > p.pos {
-			p.pos = next
-			p.fix(Punctuation)
-			continue
-		}
-		if !commentAt(p.text, p.pos) {
-			return true
-		}
-		body, end := readComment(p.text, p.pos)
-		if standsForData(body) {
-			p.failAt(p.pos, Elision, "")
-			return false
-		}
-		p.pos = end
-		p.fix(Comment)
-	}
-}
-
-func commentAt(text string, i int) bool {
-	c, next := jsontree.At(text, i), jsontree.At(text, i+1)
-	return c == '#' || c == '/' && (next == '/' || next == '*')
-}
-
-func readComment(text string, i int) (body string, end int) {
-	start, closer := i+2, "\n"
-	if text[i] == '#' {
-		start--
-	} else if text[i+1] == '*' {
-		closer = "*/"
-	}
-	length := strings.Index(text[start:], closer)
-	if length < 0 {
-		return text[start:], len(text)
-	}
-	return text[start : start+length], start + length + len(closer)
 }

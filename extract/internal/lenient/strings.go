@@ -3,259 +3,238 @@ package lenient
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
-// marksFor returns the marks that can close a string that opener began.
-func marksFor(opener rune) string {
-	switch opener {
-	case '"':
-		return `"`
-	case '\'':
-		return `'`
-	case '‘', '’':
-		return `’‘'`
-	}
-	return `”“"`
-}
+// QuoteToken is what Gemma writes for the quotes of a tool call's strings.
+const QuoteToken = `<|"|>`
 
-// isApostrophe reports whether the single quote at i stands inside a word.
-func isApostrophe(text string, i int) bool {
-	r := runeAt(text, i)
-	return (r == '\'' || r == '’') && isWordRune(runeBefore(text, i)) && unicode.IsLetter(runeAt(text, i+utf8.RuneLen(r)))
-}
-
-func (p *parser) quotedKey() (string, bool) {
-	start, size := p.pos, quoteAt(p.text, p.pos)
-	if p.at() == '"' {
-		if end, _ := jsontree.ScanString(p.text, start); end > 0 {
-			p.pos = end
-			return jsontree.Unquote(p.text[start:end]), true
+// delimiterAt returns the mark at i if it both opens and closes a string, inside which quotes are plain text; or "".
+func delimiterAt(text string, i int) string {
+	switch jsontree.At(text, i) {
+	case '"', '\'':
+		if jsontree.At(text, i+1) == text[i] && jsontree.At(text, i+2) == text[i] {
+			return text[i : i+3]
+		}
+	case '`':
+		if jsontree.At(text, i+1) != '`' {
+			return "`"
+		}
+	case '\\':
+		if jsontree.At(text, i+1) == '"' {
+			return `\"`
+		}
+	case '<':
+		if strings.HasPrefix(text[i:], QuoteToken) {
+			return QuoteToken
 		}
 	}
-	end := keyEnd(p.text, start)
-	if end < 0 || end == len(p.text) {
-		p.failAt(max(end, start), Syntax, "the key's quote is never closed")
-		return "", false
-	}
-	_, closerSize := utf8.DecodeLastRuneInString(p.text[:end])
-	decoded := decode(p.text[start+size:end-closerSize], p.at() == '\'')
-	if decoded.badEscape { // models that write Markdown escape the underscores of keys
-		decoded.text = strings.ReplaceAll(decoded.text, `\_`, "_")
-	}
-	if decoded.doubt != "" {
-		p.fail(decoded.doubt)
-		return "", false
-	}
-	if p.at() == '"' {
-		p.fixKey(BadEscape, decoded.text)
-	} else {
-		p.fixKey(Quotes, decoded.text)
-	}
-	p.pos = end
-	return decoded.text, true
+	return ""
 }
 
-func (p *parser) stringValue() (string, bool) {
-	start, c := p.pos, p.at()
-	isTriple := c < utf8.RuneSelf && jsontree.At(p.text, start+1) == c && jsontree.At(p.text, start+2) == c
-	if c == '"' && !isTriple {
-		if end, _ := jsontree.ScanString(p.text, start); end > 0 && (p.strict || p.canEndAt(end)) {
+func stringAhead(text string, i int) bool { return quoteAt(text, i) > 0 || delimiterAt(text, i) != "" }
+
+// stringValue reads a string, and any that are joined to it by +.
+func (p *parser) stringValue() *jsontree.Value {
+	text := p.stringPart()
+	if !p.failed() && p.joinedAt(p.pos) > 0 {
+		joined := []byte(text)
+		for next := p.joinedAt(p.pos); next > 0 && !p.failed(); next = p.joinedAt(p.pos) {
+			p.pos = next
+			p.fix(JoinedStrings)
+			joined = append(joined, p.stringPart()...)
+		}
+		text = jsontree.View(joined)
+	}
+	if p.failed() {
+		return nil
+	}
+	return p.New(jsontree.String, text)
+}
+
+// joinedAt returns the offset of the string that a + joins to the one that ends at i, or 0.
+func (p *parser) joinedAt(i int) int {
+	if p.Valid {
+		return 0
+	}
+	plus := jsontree.SkipSpace(p.text, i)
+	if jsontree.At(p.text, plus) != '+' {
+		return 0
+	}
+	next := jsontree.SkipSpace(p.text, plus+1)
+	if jsontree.At(p.text, next) != p.text[i-1] || quoteAt(p.text, next) == 0 {
+		return 0
+	}
+	// In "the "+" sign" and "use " + " here", the quotes are around the plus.
+	gap := p.text[i:next]
+	mayQuotePlus := leadsToQuotation(runeBefore(p.text, i-1)) && (gap == "+" || !isWordRune(runeAt(p.text, next+1)) && runeAt(p.text, next+1) != '\\')
+	if mayQuotePlus && !strings.Contains(gap, "\n") {
+		return 0
+	}
+	return next
+}
+
+// stringPart reads one string in any kind of quotes.
+func (p *parser) stringPart() string {
+	start := p.pos
+	if delimiter := delimiterAt(p.text, start); delimiter != "" && !p.Valid {
+		return p.delimited(delimiter)
+	}
+	if p.at() == '"' {
+		end, escaped := jsontree.ScanString(p.text, start)
+		if end > 0 && (p.Valid || p.canEndAt(end)) {
+			body := p.text[start+1 : end-1]
+			if escaped && !p.KeepEscapes && (isRawPath(body) || isLaTeX(body)) {
+				return p.take(start+1, end-1, end)
+			}
 			p.pos = end
-			return jsontree.Unquote(p.text[start:end]), true
+			return jsontree.Unquote(p.text[start:end])
 		}
 	}
-	var body string
-	var end int
-	if isTriple {
-		body, end = p.tripleQuoted()
-	} else {
-		body, end = p.quoted()
+	bodyEnd, end := p.quoted()
+	if p.failed() {
+		return ""
 	}
-	if end < 0 {
-		return "", false
-	}
-	decoded := decode(body, c == '\'')
-	if decoded.doubt != "" {
-		p.failAt(end-1, Syntax, decoded.doubt)
-		return "", false
-	}
-	if p.pos = end; c != '"' || isTriple {
+	if p.at() != '"' {
 		p.fix(Quotes)
 	}
-	if decoded.control && !isTriple {
+	return p.take(start+quoteAt(p.text, start), bodyEnd, end)
+}
+
+// take decodes the body of the string at pos, lists its repairs, and moves to its end.
+func (p *parser) take(bodyStart, bodyEnd, end int) string {
+	decoded := decode(p.text[bodyStart:bodyEnd], p.at() == '\'')
+	if decoded.inDoubt {
+		p.failAt(bodyStart+decoded.doubtAt, end-1, Syntax, backslashInDoubt)
+		return ""
+	}
+	if decoded.control && delimiterAt(p.text, p.pos) == "" {
 		p.fix(ControlCharacter)
 	}
 	if decoded.badEscape {
 		p.fix(BadEscape)
 	}
-	return decoded.text, true
+	if decoded.latex {
+		p.fix(LaTeX)
+	}
+	p.pos = end
+	return decoded.text
 }
 
-func (p *parser) tripleQuoted() (body string, end int) {
-	marks, start := p.text[p.pos:p.pos+3], p.pos+3
-	for i := start; i < len(p.text); i++ {
-		if p.text[i] == '\\' {
+// delimited reads the string at pos up to the next of its delimiter.
+func (p *parser) delimited(delimiter string) string {
+	start := p.pos + len(delimiter)
+	end := delimitedEnd(p.text, start, delimiter)
+	if end < 0 {
+		p.failUnclosed()
+		return ""
+	}
+	body := p.text[start:end]
+	switch {
+	case delimiter == "`" && mayBeCode(body):
+		p.fail("text must be in double quotes, not in backticks")
+		return ""
+	case delimiter == `\"` && strings.ContainsAny(body, `"\`): // it may be encoded twice, or once
+		p.fail(`a string's own quotes must not be escaped; write " for them`)
+		return ""
+	}
+	p.fix(Quotes)
+	if delimiter == QuoteToken { // these strings know no escapes
+		p.pos = end + len(delimiter)
+		return jsontree.View(jsontree.AppendUTF8(nil, body))
+	}
+	return p.take(start, end, end+len(delimiter))
+}
+
+// mayBeCode reports whether text in backticks is a template to fill in, has JavaScript's escapes, or is a string that is marked as code.
+func mayBeCode(body string) bool {
+	isString := jsontree.At(body, 0) == '"' && jsontree.Check(body) == nil
+	return isString || strings.Contains(body, "${") || strings.Contains(body, "\\`")
+}
+
+func delimitedEnd(text string, i int, delimiter string) int {
+	for ; i < len(text); i++ {
+		switch {
+		case text[i] == delimiter[0] && strings.HasPrefix(text[i:], delimiter):
+			// Of four quotes, the first is text.
+			if len(delimiter) != len(`"""`) || jsontree.At(text, i+3) != delimiter[0] {
+				return i
+			}
+		case text[i] == '\\' && delimiter != QuoteToken:
 			i++
-		} else if strings.HasPrefix(p.text[i:], marks) && jsontree.At(p.text, i+3) != marks[0] {
-			return p.text[start:i], i + 3
 		}
 	}
-	p.failAt(len(p.text), CutOff, "")
-	return "", -1
+	return -1
 }
 
-// UnescapedQuote is the detail of a string whose end is in doubt.
-const UnescapedQuote = `a quote in this string is not escaped, so the string could end in more than one place; write \" for a quote inside text`
+const neverClosed = `this string is never closed, or a quote in it is not escaped; end it with ", and write \" for a quote inside text`
 
-// A quotation tracks the unescaped quotes inside a string. They must pair up:
-// a string ends only at a quote that no inner one is waiting for.
-type quotation struct {
-	// opened is the offset of the inner quote that is waiting; 0 if none is.
-	opened int
-	// halfOpen is set after „, “ or \", which a plain quote may close.
-	halfOpen bool
-	brackets int
+// failUnclosed records that the string at pos runs to the end of the text.
+func (p *parser) failUnclosed() {
+	if visiblyEnds(p.text[p.pos:]) {
+		p.failAt(p.pos, len(p.text), Syntax, neverClosed)
+		return
+	}
+	p.failAtEnd(neverClosed)
 }
 
-// quoted finds the end of the string at p.pos, which may hold unescaped quotes.
-func (p *parser) quoted() (body string, end int) {
-	marks, start := marksFor(runeAt(p.text, p.pos)), p.pos+quoteAt(p.text, p.pos)
-	var q quotation
-	for i, size := start, 0; i < len(p.text); i += size {
-		r := rune(p.text[i])
-		if size = 1; r >= utf8.RuneSelf {
-			r, size = utf8.DecodeRuneInString(p.text[i:])
+// visiblyEnds reports whether text that is still in a string ends as JSON does: with a
+// closer on a line of its own, or with one right before a closing fence or tag.
+func visiblyEnds(text string) bool {
+	if strings.HasSuffix(text, "\n}") || strings.HasSuffix(text, "\n]") {
+		return true
+	}
+	for i := range len(text) {
+		if (text[i] == '}' || text[i] == ']') && endMarkAt(text, jsontree.SkipSpace(text, i+1)) {
+			return true
 		}
-		switch r {
+	}
+	return strings.HasSuffix(text, "\n```") && strings.Count(text, "```")%2 == 1
+}
+
+// unopenedEnd returns the end of a member's text that has only its closing quote, on the same line; or 0.
+func (p *parser) unopenedEnd() int {
+	if !p.inObject() || !unicode.IsLetter(runeAt(p.text, p.pos)) {
+		return 0
+	}
+	if !strings.HasSuffix(strings.TrimRight(p.text[:p.pos], " "), ":") { // what was skipped as a comment may be text
+		return 0
+	}
+	for i := p.pos; i < len(p.text) && p.text[i] != '\n'; i++ {
+		switch p.text[i] {
 		case '\\':
-			if size++; jsontree.At(p.text, i+1) == '"' && marks == `"` { // it may pair with a quote that is not escaped
-				q.halfOpen, q.opened = q.opened == 0 && !q.halfOpen, 0
+			i++
+		case '"':
+			if leadsToQuotation(runeBefore(p.text, i)) || !p.structureFollows(i+1) || holdsMember(p.text[p.pos:i]) {
+				return 0
 			}
-		case '{', '[', '(':
-			q.brackets++
-		case '}', ']', ')':
-			q.brackets = max(q.brackets-1, 0)
-		case '"', '\'', '“', '”', '„', '‘', '’':
-			switch {
-			case !strings.ContainsRune(marks, r):
-				q.halfOpen = r == '„' || r == '“' && !q.halfOpen || q.halfOpen && r != '”' && r != '“'
-			case isApostrophe(p.text, i):
-			case q.opened == 0 && p.canEndAt(i+size):
-				return p.text[start:i], i + size
-			case !p.admitInner(&q, i, i+size):
-				p.failAt(i, Syntax, UnescapedQuote)
-				return "", -1
-			case r == '"' && marks == `"`:
-				p.fix(InnerQuote)
-			}
+			return i + 1
 		}
 	}
-	p.failAt(len(p.text), CutOff, "")
-	return "", -1
+	return 0
 }
 
-// admitInner reports whether the quote from i to end can only be part of the string's text.
-func (p *parser) admitInner(q *quotation, i, end int) bool {
-	before, after := runeBefore(p.text, i), runeAt(p.text, end)
-	if q.opened > 0 {
-		lead := strings.TrimRight(p.text[:q.opened], " \t")
-		looksLikeKey := after == ':' && strings.ContainsRune(",\n", runeBefore(lead, len(lead)))
-		q.opened = 0
-		return q.brackets > 0 || !looksLikeKey && !p.structureFollows(end)
+// holdsMember reports whether a key and a colon follow a comma in the text, as in: yes, note: fine.
+func holdsMember(text string) bool {
+	for i := range len(text) {
+		if text[i] != ',' {
+			continue
+		}
+		if end := afterKey(text, SkipSpace(text, i+1)); end > 0 && text[end-1] == ':' {
+			return true
+		}
 	}
-	mark := runeAt(p.text, i)
-	isSingle := mark == '\'' || mark == '’'
-	switch {
-	case commentAt(p.text, SkipSpace(p.text, end)) && IsSpace(after):
-		return false
-	case q.halfOpen:
-		q.halfOpen = false
-		return true
-	case unicode.IsDigit(before), isSingle && unicode.IsLetter(before) && after == ' ':
-		return true // inches or feet; "the dogs' bowls"
-	case isSingle && elidesCentury(p.text[end:]):
-		return true
+	return false
+}
+
+func (p *parser) unopened() *jsontree.Value {
+	end := p.unopenedEnd()
+	p.fix(MissingQuote)
+	p.needsClosers = true
+	text := p.take(p.pos, end-1, end)
+	if p.failed() {
+		return nil
 	}
-	q.opened = i
-	if strings.ContainsRune("([=", before) {
-		return true
-	}
-	// An opening quote touches the text that it opens.
-	return !IsSpace(after) && !strings.ContainsRune(",:;", after) && (after != mark || !isWordRune(before))
-}
-
-// elidesCentury reports whether the text after an apostrophe is a decade, as in '50s.
-func elidesCentury(after string) bool {
-	return jsontree.IsDigit(jsontree.At(after, 0)) && strings.HasPrefix(after[1:], "0s")
-}
-
-func (p *parser) inObject() bool { return len(p.closers) > 0 && p.closers[len(p.closers)-1] == '}' }
-
-func (p *parser) closerAt(i int) bool {
-	c := jsontree.At(p.text, i)
-	return c == '}' || c == ']' || c == ')' && len(p.closers) > 0 && p.closers[len(p.closers)-1] == ')'
-}
-
-// structureFollows reports whether what follows i is unmistakably the container's own.
-func (p *parser) structureFollows(i int) bool {
-	next := SkipSpace(p.text, i)
-	separated := strings.Contains(p.text[i:next], "\n")
-	if size := markAt(p.text, next, ','); size > 0 {
-		next, separated = SkipSpace(p.text, next+size), true
-	}
-	switch {
-	case p.closerAt(next):
-		return true
-	case p.inObject():
-		return separated && QuotedKeyAhead(p.text, next)
-	}
-	return separated && ValueAhead(p.text, next)
-}
-
-// canEndAt reports whether the container could go on at i, were a string to end there.
-func (p *parser) canEndAt(i int) bool {
-	next := SkipSpace(p.text, i)
-	gap := p.text[i:next]
-	comma := markAt(p.text, next, ',')
-	next = SkipSpace(p.text, next+comma)
-	switch {
-	case next == len(p.text) || len(p.closers) == 0:
-		return true
-	case p.closerAt(next):
-		return quoteAt(p.text, next+1) == 0 || len(p.closers) == 1 && quoteBeforeEnd(p.text, next+1)
-	case commentAt(p.text, next):
-		return (comma > 0 || gap != "") && !hidesStringEnd(p.text, next)
-	case comma > 0 || strings.Contains(gap, "\n"):
-		return p.elementOrEndAt(next, comma > 0)
-	case p.inObject():
-		return QuotedKeyAhead(p.text, next) || isEndOfReply(p.text, next)
-	}
-	return gap != "" && quoteAt(p.text, next) > 0 || isEndOfReply(p.text, next)
-}
-
-func (p *parser) elementOrEndAt(i int, afterComma bool) bool {
-	switch {
-	case endMarkAt(p.text, i) || ellipsisAt(p.text, i) || !afterComma && proseAt(p.text, i):
-		return true
-	case p.inObject():
-		return keyAhead(p.text, i)
-	}
-	return ValueAhead(p.text, i)
-}
-
-// isEndOfReply is endMarkAt for a mark on the string's own line, where it could also be quoted text.
-func isEndOfReply(text string, i int) bool {
-	return endMarkAt(text, i) && !strings.ContainsAny(lineAt(text, i), `"'`)
-}
-
-func quoteBeforeEnd(text string, i int) bool { return SkipSpace(text, i+quoteAt(text, i)) == len(text) }
-
-// hidesStringEnd reports whether the "comment" at i is more likely the rest of the string before it.
-func hidesStringEnd(text string, i int) bool {
-	body, _ := readComment(text, i)
-	body = strings.TrimRight(body, " \t\r,}]")
-	return strings.HasSuffix(body, `"`) && strings.Count(body, `"`)%2 == 1
+	return p.New(jsontree.String, text)
 }

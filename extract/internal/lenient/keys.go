@@ -1,0 +1,84 @@
+package lenient
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+)
+
+// key reads up to the member's value.
+func (p *parser) key() (key string, ok bool) {
+	if quoteAt(p.text, p.pos) > 0 {
+		key, ok = p.quotedKey()
+	} else {
+		key, ok = p.bareKey()
+	}
+	if !ok || !p.skipTrivia() {
+		return "", false
+	}
+	if !p.takeMark(':') {
+		p.fail("expected ':' after the key")
+		return "", false
+	}
+	return key, p.skipTrivia()
+}
+
+func (p *parser) bareKey() (string, bool) {
+	end := bareKeyEnd(p.text, p.pos)
+	switch key := p.text[p.pos:end]; {
+	case key == "":
+		if !p.failPlaceholder() {
+			p.fail("expected a key in double quotes")
+		}
+	case jsontree.IsDigit(key[0]) && !keyAhead(p.text, p.pos) && end < len(p.text):
+		p.fail("a number has a comma in it, or a key is missing; write numbers without thousands separators, and with a decimal point")
+	default:
+		p.pos = end
+		p.fixKey(BareKey, key)
+		return key, true
+	}
+	return "", false
+}
+
+func (p *parser) fixKey(code, key string) {
+	p.path = append(p.path, jsontree.KeyStep(key))
+	p.fix(code)
+	p.path = p.path[:len(p.path)-1]
+}
+
+func (p *parser) quotedKey() (string, bool) {
+	start := p.pos
+	if p.at() == '"' {
+		if end, _ := jsontree.ScanString(p.text, start); end > 0 {
+			p.pos = end
+			return jsontree.Unquote(p.text[start:end]), true
+		}
+	}
+	const unclosed = "the key's quote is never closed"
+	end := keyEnd(p.text, start)
+	switch {
+	case end < 0:
+		p.fail(unclosed)
+		return "", false
+	case end == len(p.text):
+		p.failAtEnd(unclosed)
+		return "", false
+	}
+	_, closerSize := utf8.DecodeLastRuneInString(p.text[:end])
+	decoded := decode(p.text[start+quoteAt(p.text, start):end-closerSize], p.at() == '\'')
+	if decoded.inDoubt {
+		p.fail(backslashInDoubt)
+		return "", false
+	}
+	if decoded.badEscape { // models that write Markdown escape the underscores of keys
+		decoded.text = strings.ReplaceAll(decoded.text, `\_`, "_")
+	}
+	if p.at() == '"' {
+		p.fixKey(BadEscape, decoded.text)
+	} else {
+		p.fixKey(Quotes, decoded.text)
+	}
+	p.pos = end
+	return decoded.text, true
+}

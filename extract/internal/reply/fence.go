@@ -1,0 +1,63 @@
+package reply
+
+import (
+	"slices"
+	"strings"
+)
+
+// A fence is a block of code in Markdown.
+type fence struct {
+	open     bool
+	language string
+	// body is the offset of its first text.
+	body int
+}
+
+// IsFence reports whether a fence's marks are at i.
+func (s *Scanner) IsFence(i int) bool {
+	return strings.HasPrefix(s.Text[i:], "```") || s.tildes && strings.HasPrefix(s.Text[i:], "~~~")
+}
+
+// crossFence steps over the marks at Pos, and to the body of a fence that they open.
+func (s *Scanner) crossFence() {
+	rest := strings.TrimLeft(s.Text[s.Pos:], s.Text[s.Pos:s.Pos+1])
+	s.Pos = len(s.Text) - len(rest)
+	language := Language(rest)
+	rest = rest[len(language):]
+	// A fence with a language always opens, so that a stray one does not invert the rest.
+	reopens := language != "" && prefixSize(rest, "\n", "\r") > 0
+	if s.fence.open && !reopens {
+		s.fence = fence{}
+		return
+	}
+	s.Pos += len(language)
+	if language != "" {
+		s.Pos += attributesSize(rest)
+	}
+	s.moveToHead(s.Pos)
+	s.fence = fence{open: true, language: language, body: s.Pos}
+}
+
+// Language returns the label that starts the text after a fence's marks, or "".
+func Language(text string) string {
+	label := text[:len(text)-len(strings.TrimLeftFunc(text, isLabelRune))]
+	isValue := slices.Contains([]string{"true", "false", "null", "none"}, strings.ToLower(label))
+	if label == "" || !isLetter(label[0]) || isValue {
+		return ""
+	}
+	return label
+}
+
+func isLabelRune(r rune) bool {
+	return r < 0x80 && (isLetter(byte(r)) || '0' <= r && r <= '9' || r == '+' || r == '-' || r == '_')
+}
+
+// attributesSize returns the size of what follows the language in ```json title="out.json".
+func attributesSize(text string) int {
+	const longest = 200
+	line, _, hasBody := strings.Cut(text[:min(len(text), longest)], "\n")
+	if hasBody && strings.Contains(line, "=") && !strings.ContainsAny(line, "{[`") {
+		return len(line)
+	}
+	return 0
+}

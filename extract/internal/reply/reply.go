@@ -1,0 +1,232 @@
+// Package reply cuts a model's reply into segments by its markers: reasoning,
+// fences, tool calls and prose. It says where a value may start and how a value
+// is laid out, and knows neither JSON nor what any word means.
+package reply
+
+import (
+	"strings"
+	"unicode"
+)
+
+// An Event is what a [Scanner] stopped for.
+type Event uint8
+
+// The events.
+const (
+	// End is the end of the reply.
+	End Event = iota
+	// Head is the first text of the reply, of a fence or of an answer tag, or the first after reasoning.
+	Head
+	// Bracket is a brace or a square bracket that is no part of a marker.
+	Bracket
+	// Restart tells that all the text so far was reasoning, whose opener was in the prompt.
+	Restart
+)
+
+// A Scanner goes once through a reply. A marker inside a value is no marker, so
+// its caller reads each value that it stops at, and passes over it with [Scanner.Take].
+type Scanner struct {
+	// Text is the reply without the space at its end.
+	Text string
+	// Pos is where the last event was, and where the search goes on.
+	Pos int
+	// InReasoning is set if the reply ends inside its reasoning.
+	InReasoning bool
+	// MissedCall is set once a tool call has closed that held no value.
+	MissedCall bool
+
+	first int
+	// tildes is set if ~~~ is a fence too.
+	tildes bool
+	// head is the offset of the next Head event, or -1.
+	head int
+	// passed is the offset of the last Bracket event, which is not given twice.
+	passed     int
+	proseStart int
+	fence      fence
+	// role is that of the last tag that opened, and values counts those taken since.
+	role       Role
+	values     int
+	sawChannel bool
+}
+
+// NewScanner returns a Scanner at the start of a reply. With tildes, ~~~ is a fence too.
+func NewScanner(text string, tildes bool) Scanner {
+	s := Scanner{Text: strings.TrimRightFunc(text, isSpace), tildes: tildes, passed: -1}
+	s.first = s.skipSpace(0)
+	s.Pos, s.head = s.first, s.first
+	rest, found := strings.CutPrefix(s.Text[s.first:], joinedOpener)
+	if found && rest != "" && unicode.IsUpper(rune(rest[0])) {
+		s.skipReasoning(&families[channelFamily])
+	}
+	return s
+}
+
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' }
+
+func (s *Scanner) skipSpace(i int) int {
+	return len(s.Text) - len(strings.TrimLeftFunc(s.Text[i:], isSpace))
+}
+
+// stops holds the bytes at which something other than prose can start.
+var stops = func() [256]bool {
+	set := mayStartMarker
+	set['{'], set['`'], set['~'] = true, true, true
+	return set
+}()
+
+func nextStop(text string, i int) int {
+	for ; i < len(text); i++ {
+		if stops[text[i]] && !isPlainLetter(text, i) {
+			break
+		}
+	}
+	return i
+}
+
+// Next moves to the next event.
+func (s *Scanner) Next() Event {
+	for s.Pos < len(s.Text) {
+		if s.Pos == s.head {
+			s.head = -1
+			return Head
+		}
+		c := s.Text[s.Pos]
+		switch {
+		case !stops[c], s.Pos == s.passed:
+			s.Pos = nextStop(s.Text, s.Pos+1)
+		case s.IsFence(s.Pos):
+			s.crossFence()
+		case mayStartMarker[c] && markerAt(s.Text, s.Pos).size > 0:
+			if s.crossMarker() {
+				return Restart
+			}
+		case c == '{', c == '[' && !strings.HasSuffix(s.Text[:s.Pos], "\x1b"): // not a terminal's colour code
+			s.passed = s.Pos
+			return Bracket
+		default:
+			s.Pos++
+		}
+	}
+	return End
+}
+
+// crossMarker steps over the marker at Pos, and over the reasoning that it opens.
+// It reports whether the text before the marker turns out to be reasoning.
+func (s *Scanner) crossMarker() (restarts bool) {
+	m := markerAt(s.Text, s.Pos)
+	restarts = s.endsFirstMessage() || m.role() == reasoning && m.closes
+	s.Pos += m.size
+	switch {
+	case m.role() == reasoning && !m.closes:
+		s.skipReasoning(m.family)
+	case restarts:
+		s.startSegment()
+	case m.family == nil:
+	case m.closes:
+		s.MissedCall = s.MissedCall || m.role() == Call && s.AwaitsCall()
+		s.role = Prose
+	case m.role() == Answer && s.role == Argument: // markup in an argument
+	default:
+		s.role, s.values = m.role(), 0
+		if m.role() == Answer {
+			s.moveToHead(s.Pos)
+		}
+	}
+	if restarts {
+		s.fence, s.role, s.MissedCall = fence{}, Prose, false
+	}
+	return restarts
+}
+
+// endsFirstMessage reports whether Pos is at the first channel, and follows a message whose header was in the prompt.
+func (s *Scanner) endsFirstMessage() bool {
+	if s.sawChannel || !strings.HasPrefix(s.Text[s.Pos:], channelToken) {
+		return false
+	}
+	s.sawChannel = true
+	return strings.HasPrefix(s.Text[s.Pos:], channelToken+"final") || strings.Contains(s.Text[:s.Pos], messageEnd)
+}
+
+func (s *Scanner) startSegment() {
+	s.proseStart = s.Pos
+	s.moveToHead(s.Pos)
+}
+
+func (s *Scanner) moveToHead(i int) {
+	s.Pos = s.skipSpace(i)
+	s.head = s.Pos
+}
+
+// skipReasoning moves past the family's next closer, or else to the end.
+func (s *Scanner) skipReasoning(f *family) {
+	for ; s.Pos < len(s.Text); s.Pos++ {
+		if !mayStartMarker[s.Text[s.Pos]] || isPlainLetter(s.Text, s.Pos) {
+			continue
+		}
+		if prefixSize(s.Text[s.Pos:], f.ends...) > 0 {
+			s.startSegment()
+			return
+		}
+		if m := markerAt(s.Text, s.Pos); m.family == f && m.closes {
+			s.Pos += m.size
+			s.startSegment()
+			return
+		}
+	}
+	s.InReasoning = true
+	s.proseStart = s.Pos
+}
+
+// ReasoningEnd looks between start and end for a closer of reasoning that has no opener there.
+// It returns the closer's offset and the text after it, or -1.
+func (s *Scanner) ReasoningEnd(start, end int) (at int, after string) {
+	for i := start; i < end; i++ {
+		if !mayStartMarker[s.Text[i]] || isPlainLetter(s.Text, i) {
+			continue
+		}
+		if !s.sawChannel && strings.HasPrefix(s.Text[i:], messageEnd+"<|start|>") {
+			return i, s.Text[i+len(messageEnd):]
+		}
+		m := markerAt(s.Text, i)
+		switch {
+		case m.role() != reasoning:
+		case m.closes:
+			return i, s.Text[i+m.size:]
+		default:
+			return -1, ""
+		}
+	}
+	return -1, ""
+}
+
+// EndsSegment reports whether only space lies between i and the end of the reply, of the open fence or of a tag.
+func (s *Scanner) EndsSegment(i int) bool {
+	i = s.skipSpace(i)
+	return i == len(s.Text) || s.fence.open && s.IsFence(i) || prefixSize(s.Text[i:], "</", "<|") > 0
+}
+
+// StartsBlock reports whether i is the start of the reply or lies in a fence.
+func (s *Scanner) StartsBlock(i int) bool { return i == s.first || s.fence.open }
+
+// Tail returns the prose after the last value.
+func (s *Scanner) Tail() string { return s.Text[s.proseStart:] }
+
+// AwaitsCall reports whether the last tag opened a call, and no value followed.
+func (s *Scanner) AwaitsCall() bool { return s.role == Call && s.values == 0 }
+
+// Take passes over a value, and returns its place.
+func (s *Scanner) Take(start, end int) Place {
+	p := Place{
+		Before: s.Text[s.proseStart:start], After: s.Text[end:],
+		Role: s.role, FirstInTag: s.values == 0,
+		IsWhole: start == s.first && end == len(s.Text),
+	}
+	if s.fence.open && start == s.fence.body && s.IsFence(s.skipSpace(end)) {
+		p.FillsFence, p.Language = true, s.fence.language
+	}
+	p.Presented = s.fence.open && start == s.fence.body || isPresented(p.Before)
+	s.Pos, s.proseStart = end, end
+	s.values++
+	return p
+}

@@ -1,0 +1,133 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agentcast/agentcast/extract/internal/align"
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/schema"
+)
+
+// A kinship says how near a failed attempt is to the answer that was asked for. It goes by layout and keys alone.
+type kinship uint8
+
+const (
+	// incidental is brackets in a sentence.
+	incidental kinship = iota
+	unrelated
+	template
+	// related has some of the shape's keys.
+	related
+	// sameAnswer has at least half of them, or is broken and has any.
+	sameAnswer
+)
+
+// keySearchCost is the steps that looking for one key charges for each byte.
+const keySearchCost = 2
+
+func (k *caster) kinship(a *attempt) kinship {
+	if a.isTemplate {
+		return template
+	}
+	// The text is searched, not the tree, since broken JSON has none.
+	span := k.finder.Text[a.start:a.end]
+	hasBrace := strings.Contains(span, "{")
+	keys := k.answerKeys()
+	switch {
+	case len(keys) == 0 && k.hasRootsKind(a) && (hasBrace || a.Presented):
+		return sameAnswer
+	case len(keys) > 0 && hasBrace:
+		k.budget.Spend((treeCost + keySearchCost*len(keys)) * len(span))
+		found := countKeys(align.FoldKey(span), keys)
+		if found > 0 && a.isBroken() || 2*found >= len(keys) && !hasKeysOnlyBelow(a.aligned, keys) {
+			return sameAnswer
+		}
+		if found > 0 {
+			return related
+		}
+	}
+	if a.Presented || hasBrace && strings.ContainsAny(span, `"'`) {
+		return unrelated
+	}
+	return incidental
+}
+
+// hasKeysOnlyBelow reports whether v is an object of several members, none of which has one of the keys.
+func hasKeysOnlyBelow(v *jsontree.Value, keys []string) bool {
+	if v == nil || v.Kind != jsontree.Object || len(v.Kids) < 2 {
+		return false
+	}
+	return !slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool { return slices.Contains(keys, align.FoldKey(member.Key)) })
+}
+
+func countKeys(text string, keys []string) (count int) {
+	for _, key := range keys {
+		if hasKey(text, key) {
+			count++
+		}
+	}
+	return count
+}
+
+// hasKey reports whether the key stands in the text as a word before a colon.
+func hasKey(text, key string) bool {
+	for key != "" {
+		before, after, found := strings.Cut(text, key)
+		if !found {
+			break
+		}
+		startsWord := before == "" || !unicode.IsLetter(rune(before[len(before)-1]))
+		if startsWord && strings.HasPrefix(strings.TrimLeft(after[:min(len(after), len(`”:`))], `"'”`), ":") {
+			return true
+		}
+		text = after
+	}
+	return false
+}
+
+// hasRootsKind reports whether an attempt is of the root's kind, with an element of the right kind if it has any.
+func (k *caster) hasRootsKind(a *attempt) bool {
+	kind := jsontree.KindAt(k.finder.Text, a.start)
+	if k.root.Kinds()&kind == 0 {
+		return false
+	}
+	element := k.root.Rest()
+	if kind == jsontree.Object {
+		element = k.root.Extra()
+	}
+	if a.aligned == nil || element == nil {
+		return true
+	}
+	return slices.ContainsFunc(a.aligned.Kids, func(kid *jsontree.Value) bool { return element.Kinds()&kid.Kind != 0 })
+}
+
+// objects returns the set of the answer's objects: the root, or the items of a root that is a list.
+func (k *caster) objects() schema.Set {
+	if items := k.root.Rest(); items != nil {
+		return items
+	}
+	return k.root
+}
+
+// answerKeys returns, folded, the keys that mark an object as an answer or as one of its items.
+func (k *caster) answerKeys() []string {
+	const enough = 32
+	if k.keys != nil {
+		return k.keys
+	}
+	k.keys = []string{}
+	for _, n := range k.objects().Possible() {
+		hasRequired := slices.ContainsFunc(n.Fields, func(f schema.Field) bool { return f.Required })
+		for _, f := range n.Fields {
+			if hasRequired && !f.Required || len(k.keys) == enough {
+				continue
+			}
+			if key := align.FoldKey(f.Name); !slices.Contains(k.keys, key) {
+				k.keys = append(k.keys, key)
+			}
+		}
+	}
+	return k.keys
+}
