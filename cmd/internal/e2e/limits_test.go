@@ -39,6 +39,10 @@ func cast(name, shape, reply, want string) limitCase {
 	return limitCase{name, "cast_response", `{"shape":` + shape + `,"text":` + jsontree.Quote(reply) + `}`, want}
 }
 
+func castBySchema(name, schema, reply string) limitCase {
+	return limitCase{name, "cast_response", `{"schema":` + schema + `,"text":` + jsontree.Quote(reply) + `}`, valid}
+}
+
 func runLimitCases(t *testing.T, cases []limitCase) {
 	for _, want := range cases {
 		t.Run(want.name, func(t *testing.T) {
@@ -155,6 +159,7 @@ func TestCostlyValidation(t *testing.T) {
 
 func TestOrdinaryLargeDataIsNeverRefused(t *testing.T) {
 	const row = `{"id":@,"name":"row number @","tags":["a","b"],"score":0.5}`
+	const condition = `{"if":{"properties":{"type":{"const":"t@"}}},"then":{"properties":{"v":{"type":"integer"}}}}`
 	rows := "[" + repeated(140_000, row, ",") + "]"
 	runLimitCases(t, []limitCase{
 		byShape("by shape", `[{"id":"integer","name":"/^.{1,1000}$/","tags":"('a'|'b')[]"}]`, rows, valid),
@@ -165,6 +170,9 @@ func TestOrdinaryLargeDataIsNeverRefused(t *testing.T) {
 		bySchema("records under one if", `{"if":{"type":"array"},"then":{"items":{"required":["id"]}}}`, rows, valid),
 		bySchema("closed records", `{"items":{"allOf":[{"properties":{"id":{},"name":{}}},{"properties":{"tags":{},"score":{}}}],"unevaluatedProperties":false}}`, rows, valid),
 		bySchema("a list of described constants", `{"items":{"oneOf":[`+repeated(250, `{"const":@,"title":"n"}`, ",")+`]}}`, list(2e6, "249"), valid),
+		castBySchema("a cast of described constants", `{"items":{"oneOf":[`+repeated(250, `{"const":"c@","title":"n"}`, ",")+`]}}`, list(2e5, `"c249"`)),
+		castBySchema("a cast under many conditions", `{"items":{"properties":{"type":{"type":"string"}},"allOf":[`+repeated(30, condition, ",")+`]}}`,
+			list(1e5, `{"type":"t5","v":1}`)),
 		{"a batch of tiny faults", "validate_batch", `{"shape":"integer(1..)","values":` + list(4e5, "0") + "}", `"invalid_count":400000`},
 		{"a batch", "validate_batch", `{"shape":{"id":"string"},"values":` + rows + "}", `"invalid_count":140000`},
 		cast("repaired", `[{"id":"string"}]`, "["+repeated(30_000, "{'id': @, name: 'row',}", ",\n")+"]", valid+".*more repairs are not listed"),

@@ -32,9 +32,9 @@ func (a *aligner) withCases(n schema.Set, v *jsontree.Value) *jsontree.Value {
 
 // decide returns n with the schemas that v brings into force.
 func (a *aligner) decide(n schema.Set, v *jsontree.Value) schema.Set {
+	var text string // v, encoded once for all the conditions
 	// The set grows as it is read, since each schema may bring cases of its own.
 	for i := 0; i < len(n); i++ {
-		a.budget.Spend(lookupCost + valueCost*len(n))
 		part := n[i]
 		var inForce []*schema.Node
 		for _, union := range part.Unions() {
@@ -42,21 +42,32 @@ func (a *aligner) decide(n schema.Set, v *jsontree.Value) schema.Set {
 				inForce = append(inForce, branches[0])
 			}
 		}
-		switch {
-		case part.If == nil:
-		case a.fits(part.If.Set(), v):
-			inForce = append(inForce, part.Then)
-		default:
-			inForce = append(inForce, part.Else)
+		if part.If != nil {
+			if text == "" {
+				text = a.encode(v)
+			}
+			inForce = append(inForce, a.consequence(part, text))
 		}
 		for _, dependent := range part.Dependents {
 			if v.Get(dependent.Key) != nil {
 				inForce = append(inForce, dependent.Node)
 			}
 		}
-		n = schema.Join(n, schema.SetOf(inForce...))
+		a.budget.Spend(nodeCost + lookupCost*len(part.Dependents))
+		if added := schema.SetOf(inForce...); len(added) > 0 {
+			n = schema.Join(n, added)
+			a.budget.Spend(lookupCost + valueCost*len(n))
+		}
 	}
 	return n
+}
+
+// consequence returns the then or the else of a node, whichever an encoded value brings into force. It may be nil.
+func (a *aligner) consequence(n *schema.Node, text string) *schema.Node {
+	if a.program.Fits(n.If.Set(), text, a.budget) {
+		return n.Then
+	}
+	return n.Else
 }
 
 // under aligns v to a decided set, and then to each union of it that has no branch there.
