@@ -2,88 +2,34 @@ package extract
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/provider"
 	"github.com/agentcast/agentcast/internal/schema"
 	"github.com/agentcast/agentcast/validator"
 )
-
-// An Option adjusts [Cast].
-type Option func(*options)
-
-type options struct {
-	ctx               context.Context
-	dropExtra         bool
-	allowPlaceholders bool
-	dialect           compiler.Dialect
-	finishReason      string
-}
-
-// DropExtra removes the fields that the shape does not declare.
-func DropExtra() Option { return func(o *options) { o.dropExtra = true } }
-
-// AllowPlaceholders takes strings such as "..." and "<name>" for data, and so too an echo of the shape.
-func AllowPlaceholders() Option { return func(o *options) { o.allowPlaceholders = true } }
-
-// FromDialect undoes the stand-ins of the export that the model answered under.
-func FromDialect(d compiler.Dialect) Option { return func(o *options) { o.dialect = d } }
-
-// WithContext makes [Cast] stop, with the context's error, once ctx has ended.
-func WithContext(ctx context.Context) Option { return func(o *options) { o.ctx = ctx } }
-
-// FinishReason passes on why the model stopped. One that names a token limit, such as "length"
-// or "max_tokens" in any case, means that the reply was cut off. One that says that the model
-// stopped by itself, such as "stop" or "end_turn", lets missing closers be added at the end.
-func FinishReason(reason string) Option { return func(o *options) { o.finishReason = reason } }
-
-// An ending is what a finish reason says of a reply. The zero value says nothing.
-type ending uint8
-
-const (
-	stoppedByItself ending = iota + 1
-	outOfTokens
-)
-
-// endings leaves out stop_sequence, since the caller's sequence may have come in the middle of the answer.
-var endings = map[string]ending{
-	"stop": stoppedByItself, "end_turn": stoppedByItself, "completed": stoppedByItself,
-	"tool_calls": stoppedByItself, "tool_use": stoppedByItself, "function_call": stoppedByItself,
-	"length": outOfTokens, "max_tokens": outOfTokens, "max_output_tokens": outOfTokens, "model_context_window_exceeded": outOfTokens,
-}
 
 // Cast returns the one value in a reply that fits v: found, repaired, aligned and validated.
 // Time and memory are linear in the reply, except that each level of nested untagged unions reads it again.
 //
 // The error is a [*Refusal] if the model should be asked again. Any other error
-// tells of an unknown dialect or a limit ([validator.ErrLimit]).
+// tells of a bad option, such as an unknown dialect, or of a limit ([validator.ErrLimit]).
 func Cast(text string, v *validator.Validator, opts ...Option) (result Result, err error) {
 	defer limit.Catch(&err)
-	program := check.Open(v.Plan())
 	k := casters.Get().(*caster)
 	defer k.release()
-	k.ctx, k.validator, k.program, k.root = context.Background(), v, program, program.Model.Root.Set()
-	for _, apply := range opts {
-		apply(&k.options)
-	}
-	k.rules, err = export.Find(string(k.dialect))
-	if err != nil {
+	if err := k.prepare(v, opts, len(text)); err != nil {
 		return Result{}, err
 	}
-	k.ending = endings[strings.ToLower(strings.TrimSpace(k.finishReason))]
-	if k.ending == outOfTokens {
-		return Result{}, cutOff()
-	}
-	k.work = limit.NewBudget(k.ctx, len(text))
-	k.budget = &k.work
-	return k.cast(text)
+	return k.castReply(text)
 }
 
 // A caster is one call of Cast.
@@ -93,12 +39,13 @@ type caster struct {
 	program   *check.Program
 	root      schema.Set
 	rules     *export.Rules
-	ending    ending
 	budget    *limit.Budget // of work
 	work      limit.Budget
 	choice    chooser
 	finder    finder
 	keys      []string // see answerKeys
+	// responseWarnings go with the result, whether it is a value or a refusal.
+	responseWarnings []string
 }
 
 // casters are reused, since allocating is most of the cost of casting a short reply.
@@ -109,17 +56,55 @@ func (k *caster) release() {
 	casters.Put(k)
 }
 
-// cast finds the candidates, attempts each, and chooses.
-func (k *caster) cast(text string) (Result, error) {
-	if inner, isEncoded := k.encodedReply(text); isEncoded {
-		result, err := k.cast(inner)
-		if err == nil {
-			result.Repairs = slices.Insert(result.Repairs, 0, Repair{Code: lenient.DoubleEncoded})
+// prepare readies the caster for a reply of the given size.
+func (k *caster) prepare(v *validator.Validator, opts []Option, size int) (err error) {
+	k.program = check.Open(v.Plan())
+	if k.program == nil {
+		return check.ErrNoProgram
+	}
+	k.validator, k.root = v, k.program.Model.Root.Set()
+	for _, apply := range opts {
+		if apply == nil {
+			return errors.New("an option is nil")
 		}
-		return result, err
+		apply(&k.options)
+	}
+	if k.ctx == nil {
+		k.ctx = context.Background()
+	}
+	k.work = limit.NewBudget(k.ctx, size)
+	k.budget = &k.work
+	k.rules, err = export.Find(string(k.dialect))
+	return err
+}
+
+// castReply casts a text, unless its finish reason rules out an answer.
+func (k *caster) castReply(text string) (Result, error) {
+	if !k.finish.IsAnswered() {
+		return k.withoutAnswer(text, nil)
+	}
+	answer, refusal := k.cast(text)
+	if refusal != nil {
+		return k.withoutAnswer(text, refusal)
+	}
+	return k.result(answer), nil
+}
+
+func (k *caster) result(answer *attempt) Result {
+	return Result{answer.encoded, answer.source(), answer.repairs, append(k.warnings(answer), k.finishWarnings()...)}
+}
+
+// cast finds the candidates, attempts each, and chooses.
+func (k *caster) cast(text string) (*attempt, *Refusal) {
+	if inner, isEncoded := k.encodedReply(text); isEncoded {
+		answer, refusal := k.cast(inner)
+		if refusal == nil {
+			answer.repairs = slices.Insert(answer.repairs, 0, Repair{Code: lenient.DoubleEncoded})
+		}
+		return answer, refusal
 	}
 	k.finder = newFinder(text, true, k.budget)
-	k.finder.options = lenient.Options{Ended: k.ending == stoppedByItself, Keys: k}
+	k.finder.options = lenient.Options{Ended: k.finish.Ending == provider.Complete, Keys: k}
 	if k.root.Kinds()&jsontree.String != 0 {
 		k.finder.isListed = k.isListed
 	}
@@ -134,11 +119,7 @@ func (k *caster) cast(text string) (Result, error) {
 		}
 		k.choice.add(c)
 	}
-	answer, refusal := k.choice.decide()
-	if refusal != nil {
-		return Result{}, refusal
-	}
-	return Result{answer.encoded, answer.source(), answer.repairs, k.warnings(answer)}, nil
+	return k.choice.decide()
 }
 
 // encodedReply returns the real reply, if the text is a JSON string around it.

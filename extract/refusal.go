@@ -7,6 +7,7 @@ import (
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/provider"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -27,16 +28,22 @@ const (
 	NotAnAnswer Reason = "not_an_answer"
 	// Invalid is a value that still fails the shape.
 	Invalid Reason = "invalid"
+	// Refused is a request that the model or a filter declined.
+	Refused Reason = "refused"
+	// Failed is a provider's error, an expired request, or an answer that the provider says to discard.
+	Failed Reason = "failed"
 )
 
 // A Refusal is the error for a reply that holds no one right value.
 type Refusal struct {
 	Reason Reason
-	// Message says what is wrong, in words for the model.
+	// Message says what is wrong, in words for the model; for [Refused] and [Failed], in the provider's.
 	Message string
 	// Issues and Candidate, the value as it was read, are set for [Invalid].
 	Issues    []validator.Issue
 	Candidate json.RawMessage
+	// Partial is what has arrived of a [Truncated] answer, if [WithPartial] asked for it and there is any.
+	Partial json.RawMessage
 	// Warnings are for the caller, not for the model.
 	Warnings []string
 }
@@ -56,7 +63,7 @@ func cutOff() *Refusal {
 
 // unfinished is for a reply that ends where it has more to say.
 func (ch *chooser) unfinished() *Refusal {
-	if ch.ending == stoppedByItself {
+	if ch.finish.Ending == provider.Complete {
 		return ambiguous("the reply gives an answer and then starts on more; give only the final answer, in full")
 	}
 	return cutOff()

@@ -1,175 +1,155 @@
 package retry
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/internal/check"
+	"github.com/agentcast/agentcast/internal/gotype"
+	"github.com/agentcast/agentcast/internal/schema"
 	"github.com/agentcast/agentcast/validator"
 )
 
-// A Message is one turn of a conversation.
-type Message struct {
-	// Role is "system", "user" or "assistant".
-	Role    string `json:"role"`
-	Content string `json:"content"`
-}
-
-// A Reply is what a model answered.
-type Reply struct {
-	Text string
-	// FinishReason, if the provider gives one, shows a reply that hit the token limit.
-	FinishReason string
-}
-
-// A Model answers a conversation. It may keep or change the slice.
-type Model func(ctx context.Context, conversation []Message) (Reply, error)
-
-// An Attempt is one reply and what came of it.
-type Attempt struct {
-	Reply   Reply
-	Outcome Outcome
-}
-
-// An Error ends a [Cast] that gave no value.
-type Error struct {
-	// Attempts is the history, oldest first.
-	Attempts []Attempt
-	// Err is what stopped the loop early: the model's error, the context's, a
-	// limit, or a value that T cannot hold. It is nil if the retries ran out.
-	Err error
-}
-
-func (e *Error) Error() string {
-	if e.Err != nil || len(e.Attempts) == 0 {
-		return fmt.Sprintf("no valid reply: %v", e.Err)
+// Cast asks the model, with the shape after the prompt, until a reply casts to v; and decodes that value into a T
+// with encoding/json. Only the keys that were checked fill a declared field, whatever others differ from them in case.
+// A number in an interface value is a [json.Number], so that no digit is lost.
+//
+// It stops at a reply that was [extract.Refused], and sends the same request again after one that [extract.Failed].
+// A bad option, or a T that cannot hold the shape, is found before the first call. Any failure is an [*Error].
+func Cast[T any](ctx context.Context, model Model, v *validator.Validator, prompt string, opts ...Option) (T, error) {
+	var none T
+	l := loop{model: model, validator: v, retries: 2}
+	if err := l.prepare(ctx, reflect.TypeFor[T](), opts); err != nil {
+		return none, &Error{Err: err}
 	}
-	return fmt.Sprintf("no valid reply after attempt %d: %s", len(e.Attempts), e.Attempts[len(e.Attempts)-1].Outcome.Error)
+	data, err := l.run(ctx, prompt)
+	if data == nil {
+		return none, &Error{l.attempts, err}
+	}
+	value, err := decode[T](ctx, data, l.root)
+	if err != nil {
+		return none, &Error{l.attempts, err}
+	}
+	return value, nil
 }
 
-func (e *Error) Unwrap() error { return e.Err }
-
-// An Option adjusts [Cast].
-type Option func(*loop)
-
+// A loop is one call of [Cast].
 type loop struct {
+	model     Model
+	validator *validator.Validator
+	root      *schema.Node
+
 	system    string
+	history   []Message
 	retries   int
 	onAttempt func(Attempt)
-	checks    []func(json.RawMessage) (objection, err error)
-	checked   []reflect.Type
+	checks    []valueCheck
 	cast      []extract.Option
+
+	conversation []Message
+	attempts     []Attempt
 }
 
-// WithSystem starts the conversation with a system prompt.
-func WithSystem(prompt string) Option { return func(l *loop) { l.system = prompt } }
-
-// WithRetries sets how often the model is asked again. The default is 2.
-func WithRetries(retries int) Option { return func(l *loop) { l.retries = max(retries, 0) } }
-
-// OnAttempt calls observe after each reply, valid or not.
-func OnAttempt(observe func(Attempt)) Option { return func(l *loop) { l.onAttempt = observe } }
-
-// WithCastOptions passes options on to [extract.Cast].
-func WithCastOptions(opts ...extract.Option) Option {
-	return func(l *loop) { l.cast = append(l.cast, opts...) }
-}
-
-// WithCheck adds a check of a value that fits the shape. The text of its error goes to the model
-// as feedback. T must be the type that [Cast] returns.
-func WithCheck[T any](check func(T) error) Option {
-	return func(l *loop) {
-		l.checked = append(l.checked, reflect.TypeFor[T]())
-		l.checks = append(l.checks, func(data json.RawMessage) (objection, err error) {
-			value, err := decode[T](data)
-			if err != nil {
-				return nil, err
-			}
-			return check(value), nil
-		})
+// prepare applies the options, and finds what would otherwise fail only after a call was paid for.
+func (l *loop) prepare(ctx context.Context, t reflect.Type, opts []Option) error {
+	if ctx == nil || l.model == nil {
+		return errors.New("the context or the model is nil")
 	}
-}
-
-// Cast asks the model, with the shape after the prompt, until a reply casts to v;
-// and decodes that value into a T with encoding/json. A number in an interface
-// value is a [json.Number], so that no digit is lost. Any failure is an [*Error].
-func Cast[T any](ctx context.Context, model Model, v *validator.Validator, prompt string, opts ...Option) (T, error) {
-	l := loop{retries: 2, onAttempt: func(Attempt) {}}
 	for _, apply := range opts {
-		apply(&l)
+		if apply == nil {
+			return errors.New("an option is nil")
+		}
+		apply(l)
 	}
-	var value T
-	for _, checked := range l.checked {
-		if checked != reflect.TypeFor[T]() {
-			return value, &Error{Err: fmt.Errorf("WithCheck takes a %v, but Cast returns a %v", checked, reflect.TypeFor[T]())}
+	for _, c := range l.checks {
+		if c.takes != t {
+			return fmt.Errorf("WithCheck takes a %v, but Cast returns a %v", c.takes, t)
 		}
 	}
-	attempts, err := l.run(ctx, model, v, prompt)
-	if err == nil {
-		if last := attempts[len(attempts)-1].Outcome; last.Valid {
-			if value, err = decode[T](last.Value); err == nil {
-				return value, nil
-			}
-		}
+	// Casting nothing tries the validator and the cast's options.
+	if _, err := Check("", l.validator, l.cast...); err != nil {
+		return err
 	}
-	return *new(T), &Error{attempts, err}
+	l.root = check.Open(l.validator.Plan()).Model.Root
+	return gotype.CanHold(t, l.root)
 }
 
-func (l *loop) run(ctx context.Context, model Model, v *validator.Validator, prompt string) (attempts []Attempt, err error) {
-	var conversation []Message
-	if l.system != "" {
-		conversation = append(conversation, Message{"system", l.system})
-	}
-	conversation = append(conversation, Message{"user", prompt + "\n\nRespond with ONLY valid JSON.\n\nExpected shape: " + v.String()})
-	for len(attempts) <= l.retries {
+// run returns the first valid value. Without one, the error is nil if the retries ran out.
+func (l *loop) run(ctx context.Context, prompt string) (json.RawMessage, error) {
+	l.start(prompt)
+	for len(l.attempts) <= l.retries {
 		if err := ctx.Err(); err != nil {
-			return attempts, err
+			return nil, err
 		}
-		reply, err := model(ctx, slices.Clone(conversation))
+		reply, err := l.model(ctx, slices.Clone(l.conversation))
 		if err != nil {
-			return attempts, err
+			return nil, err
 		}
-		outcome, err := l.judge(ctx, reply, v)
-		if attempts = append(attempts, Attempt{reply, outcome}); err != nil {
-			return attempts, err
+		outcome, err := l.judge(ctx, reply)
+		l.attempts = append(l.attempts, Attempt{reply, outcome})
+		if err != nil {
+			return nil, err
 		}
-		if l.onAttempt(Attempt{reply, outcome}); outcome.Valid {
-			break
+		if l.onAttempt != nil {
+			l.onAttempt(Attempt{reply, outcome})
 		}
-		conversation = append(conversation, Message{"assistant", reply.Text}, Message{"user", outcome.Feedback})
+		switch {
+		case outcome.Valid:
+			return outcome.Value, nil
+		case outcome.Reason == extract.Refused:
+			return nil, outcome.refusal()
+		case outcome.Reason == extract.Failed: // providers say to keep such a reply out of the history
+		case strings.TrimSpace(reply.Text) == "": // and they reject an empty turn
+			l.addToLastTurn("\n\n" + outcome.Feedback)
+		default:
+			l.conversation = append(l.conversation, Message{"assistant", reply.Text}, Message{"user", outcome.Feedback})
+		}
 	}
-	return attempts, nil
+	return nil, nil
 }
 
-func (l *loop) judge(ctx context.Context, reply Reply, v *validator.Validator) (Outcome, error) {
-	outcome, err := Check(reply.Text, v, append([]extract.Option{extract.FinishReason(reply.FinishReason), extract.WithContext(ctx)}, l.cast...)...)
+func (l *loop) start(prompt string) {
+	if l.system != "" {
+		l.conversation = append(l.conversation, Message{"system", l.system})
+	}
+	l.conversation = append(l.conversation, l.history...)
+	historyAsks := prompt == "" && len(l.history) > 0 && l.history[len(l.history)-1].Role == "user"
+	if !historyAsks {
+		l.conversation = append(l.conversation, Message{"user", prompt})
+	}
+	l.addToLastTurn(formatInstructions(l.validator))
+}
+
+func (l *loop) addToLastTurn(text string) { l.conversation[len(l.conversation)-1].Content += text }
+
+func (l *loop) judge(ctx context.Context, reply Reply) (Outcome, error) {
+	opts := append([]extract.Option{extract.FinishReason(reply.FinishReason), extract.WithContext(ctx)}, l.cast...)
+	outcome, err := Check(reply.Text, l.validator, opts...)
 	if err != nil || !outcome.Valid {
 		return outcome, err
 	}
-	for _, check := range l.checks {
-		objection, err := check(outcome.Value)
+	for _, c := range l.checks {
+		objection, err := c.run(ctx, outcome.Value, l.root)
 		if err != nil {
 			return outcome, err
 		}
 		if objection != nil {
-			return refused(&extract.Refusal{Reason: extract.Invalid, Message: objection.Error(), Candidate: outcome.Value}, v), nil
+			return refused(&extract.Refusal{Reason: extract.Invalid, Message: objection.Error(), Candidate: outcome.Value}, l.validator), nil
 		}
 	}
 	return outcome, nil
 }
 
-var errDecode = errors.New("the value fits the shape but not the Go type")
-
-func decode[T any](data json.RawMessage) (value T, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(&value); err != nil {
-		return value, fmt.Errorf("%w: %w", errDecode, err)
+func decode[T any](ctx context.Context, data json.RawMessage, root *schema.Node) (T, error) {
+	value, err := gotype.Decode[T](ctx, data, root)
+	if err != nil {
+		return value, fmt.Errorf("the value fits the shape but not the Go type: %w", err)
 	}
 	return value, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/formats"
 )
 
@@ -25,6 +26,9 @@ var formatModes = map[Formats]formats.Mode{"": formats.Strict, StrictFormats: fo
 // WithFormats returns a validator that checks formats in the given way, which may be in any letter case.
 // It leaves v as it is and compiles nothing, so one entry of a [Cache] serves all three ways.
 func (v *Validator) WithFormats(f Formats) (*Validator, error) {
+	if v.isEmpty() {
+		return nil, check.ErrNoProgram
+	}
 	mode, known := formatModes[Formats(strings.ToLower(string(f)))]
 	if !known {
 		return nil, fmt.Errorf("unknown way to check formats %.60q; use one of strict, loose, off", string(f))

@@ -28,7 +28,12 @@ func (r *Refs) CompileSchema(schema []byte) (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return compileDocument(document, "", r.files)
+	v, err := compileDocument(document, "", r.files)
+	if err != nil {
+		return nil, err
+	}
+	v.warnings = withEncodingWarning(v.warnings, schema)
+	return v, nil
 }
 
 // CompileFile compiles one of the files, whose references start from its own path.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/internal/check"
@@ -43,7 +44,15 @@ func Compile(shape []byte) (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Validator{program: check.Compile(compiled), shape: parsed, spec: parsed.String(), warnings: parsed.Warnings()}, nil
+	return &Validator{program: check.Compile(compiled), shape: parsed, spec: parsed.String(), warnings: withEncodingWarning(parsed.Warnings(), shape)}, nil
+}
+
+// withEncodingWarning warns rather than refuses, since a stored file in another encoding has always compiled.
+func withEncodingWarning(warnings []string, spec []byte) []string {
+	if utf8.Valid(spec) {
+		return warnings
+	}
+	return append(warnings, "the shape or schema is not UTF-8, so its accented letters match nothing; save it as UTF-8")
 }
 
 // MustCompile is [Compile] for a shape written in the program. It panics if the shape is bad.
@@ -68,7 +77,7 @@ func compileDocument(document *judge.Document, name string, files *judge.Files) 
 	v := &Validator{program: check.Compile(compiled), spec: document.Text, warnings: compiled.Warnings, isPlain: document.IsPlain}
 	acceptsAll := compiled.Model.Root.Free == jsontree.AnyKind
 	if acceptsAll && len(v.warnings) == 0 && document.HasUnknownKeyword() {
-		v.warnings = []string{"this schema accepts any value; if it is a shape, pass it as `shape` (--shape on the command line)"}
+		v.warnings = []string{"this schema accepts any value; if it is a shape, pass it as a shape"}
 	}
 	if compiled.UsesFiles {
 		// Whoever is shown the schema, a model above all, cannot follow a reference to a file.
@@ -90,6 +99,9 @@ func (v *Validator) Validate(data []byte) error { return v.ValidateContext(conte
 
 // ValidateContext is [Validator.Validate], and stops with the context's error if ctx ends during a long check.
 func (v *Validator) ValidateContext(ctx context.Context, data []byte) error {
+	if v.isEmpty() {
+		return check.ErrNoProgram
+	}
 	report, err := v.program.Check(ctx, jsontree.View(data))
 	if err != nil || report.Total == 0 {
 		return err
@@ -99,14 +111,27 @@ func (v *Validator) ValidateContext(ctx context.Context, data []byte) error {
 
 // String returns the shape or schema as compact JSON in its author's key order, or a type string.
 // A schema that refers to other files comes with what it needs of them under $defs.
-func (v *Validator) String() string { return v.spec }
+func (v *Validator) String() string {
+	if v == nil {
+		return ""
+	}
+	return v.spec
+}
 
 // Warnings tells of what is legal in the shape or schema but probably not meant.
-func (v *Validator) Warnings() []string { return slices.Clone(v.warnings) }
+func (v *Validator) Warnings() []string {
+	if v == nil {
+		return nil
+	}
+	return slices.Clone(v.warnings)
+}
 
 // Schema exports a shape or a schema as [compiler.Shape.Schema] does. A schema is
 // returned as it was written for no dialect, and for [compiler.Draft2020] if it is of that draft.
 func (v *Validator) Schema(d compiler.Dialect) (json.RawMessage, []compiler.Note, error) {
+	if v.isEmpty() {
+		return nil, nil, check.ErrNoProgram
+	}
 	if v.shape != nil {
 		return v.shape.Schema(d)
 	}
@@ -122,4 +147,12 @@ func (v *Validator) Schema(d compiler.Dialect) (json.RawMessage, []compiler.Note
 }
 
 // Plan is for this module's own packages. Other code can do nothing with its result.
-func (v *Validator) Plan() check.Handle { return check.HandleOf(v.program) }
+func (v *Validator) Plan() check.Handle {
+	if v == nil {
+		return check.Handle{}
+	}
+	return check.HandleOf(v.program)
+}
+
+// isEmpty reports whether v is nil or the zero value.
+func (v *Validator) isEmpty() bool { return v == nil || v.program == nil }

@@ -9,6 +9,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/agentcast/agentcast/internal/formats"
@@ -64,7 +65,10 @@ type Handle struct{ program *Program }
 // HandleOf returns the handle of a program.
 func HandleOf(p *Program) Handle { return Handle{p} }
 
-// Open returns the program of a handle.
+// ErrNoProgram is the error for a validator whose handle is empty.
+var ErrNoProgram = errors.New("the validator is nil or empty; get one from Compile, CompileSchema or For")
+
+// Open returns the program of a handle, or nil.
 func Open(h Handle) *Program { return h.program }
 
 // A checker is one check of one text.

@@ -17,8 +17,10 @@ import (
 type Record struct {
 	// Line counts from 1.
 	Line int
-	// Text lasts until the handler returns. It is nil if the line is over the size limit.
+	// Text lasts until the handler returns.
 	Text []byte
+	// Err is set, and Text is nil, if the line is over the size limit or is not UTF-8.
+	Err error
 }
 
 // A Handler judges records. Several workers call it at once, each with its own tally.
@@ -67,12 +69,13 @@ func Run(in io.Reader, out io.Writer, jobs int, handle Handler) (*Tally, error) 
 	var err error
 	for next := range r.results {
 		for piece := range next.pieces {
+			// After a failed write the pieces are still taken, so that no worker is left waiting.
 			if err == nil && len(piece) > 0 {
 				_, err = out.Write(piece)
 				r.stopped.Store(err != nil)
 			}
 		}
-		total.absorb(&next.tally)
+		total.AddFile(&next.tally, "")
 	}
 	return &total, cmp.Or(err, r.chunks.failure())
 }
@@ -81,35 +84,47 @@ func (r *run) work() {
 	var c chunk
 	usual := 0 // the size of the latest output
 	for next := r.take(&c); next != nil; next = r.take(&c) {
-		out, tally := make([]byte, 0, usual+usual/4), &next.tally
-		if c.oversized {
-			tally.line = c.firstLine - 1
-			out = r.handle.Judge(out, Record{Line: tally.line}, tally)
-		}
-		tally.line = c.firstLine
-		for rest := c.text; len(rest) > 0; tally.line++ {
-			if r.handle.SkipValid != nil {
-				length, lines := r.handle.SkipValid(jsontree.View(rest))
-				rest = rest[length:]
-				tally.line += lines
-				tally.Valid += lines
-			}
-			var text []byte
-			text, rest = cutLine(rest)
-			// Files that were joined with cat each bring their BOM.
-			text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-			if jsontree.SkipSpace(jsontree.View(text), 0) < len(text) {
-				out = r.handle.Judge(out, Record{tally.line, text}, tally)
-			}
-			if len(out) > maxPiece {
-				next.pieces <- out
-				out = make([]byte, 0, maxPiece+maxPiece/4)
-			}
-		}
+		out := r.judge(&c, next, make([]byte, 0, usual+usual/4))
 		usual = min(len(out), maxPiece)
 		next.pieces <- out
 		close(next.pieces)
 	}
+}
+
+// judge handles the records of a chunk, and returns the output that it has not yet handed over.
+func (r *run) judge(c *chunk, next *result, out []byte) []byte {
+	tally := &next.tally
+	if c.oversized {
+		tally.line = c.firstLine - 1
+		out = r.handle.Judge(out, Record{Line: tally.line, Err: textfile.ErrTooLarge}, tally)
+	}
+	// One look at the whole chunk spares nearly every line its own.
+	isText := textfile.IsText(c.text)
+	tally.line = c.firstLine
+	for rest := c.text; len(rest) > 0; tally.line++ {
+		if isText && r.handle.SkipValid != nil {
+			length, lines := r.handle.SkipValid(jsontree.View(rest))
+			rest = rest[length:]
+			tally.line += lines
+			tally.Valid += lines
+		}
+		var text []byte
+		text, rest = cutLine(rest)
+		// Files that were joined with cat each bring their BOM.
+		text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+		switch {
+		case jsontree.SkipSpace(jsontree.View(text), 0) == len(text):
+		case isText || textfile.IsText(text):
+			out = r.handle.Judge(out, Record{Line: tally.line, Text: text}, tally)
+		default:
+			out = r.handle.Judge(out, Record{Line: tally.line, Err: textfile.ErrEncoding}, tally)
+		}
+		if len(out) > maxPiece {
+			next.pieces <- out
+			out = make([]byte, 0, maxPiece+maxPiece/4)
+		}
+	}
+	return out
 }
 
 func cutLine(text []byte) (line, rest []byte) {
@@ -124,7 +139,8 @@ func (r *run) take(c *chunk) *result {
 	if r.stopped.Load() {
 		return nil
 	}
-	if r.chunks.fill(c); len(c.text) == 0 && !c.oversized {
+	r.chunks.fill(c)
+	if len(c.text) == 0 && !c.oversized {
 		return nil
 	}
 	next := &result{pieces: make(chan []byte, 1)}

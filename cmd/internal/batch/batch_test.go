@@ -107,7 +107,7 @@ func TestAnErrorStopsTheRun(t *testing.T) {
 func TestATallyIsBounded(t *testing.T) {
 	var tally Tally
 	for i := range 3 * maxKinds {
-		tally.Reject("", "", []validator.Issue{{Code: "type", Group: fmt.Sprint("/", i)}, {Code: "required", Group: "/id"}})
+		tally.Refuse("", "", []validator.Issue{{Code: "type", Group: fmt.Sprint("/", i)}, {Code: "required", Group: "/id"}})
 	}
 	if top := tally.TopByIssues(); len(tally.counts) != maxKinds || len(top) != topKinds || top[0].Path != "/id" || top[0].Count != 3*maxKinds {
 		t.Errorf("%d kinds, led by %v", len(tally.counts), top)

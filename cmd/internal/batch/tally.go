@@ -3,9 +3,11 @@ package batch
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/agentcast/agentcast/cmd/internal/textfile"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
@@ -24,12 +26,14 @@ type Tally struct {
 	Valid, Invalid int
 	// Unchecked records reached the work limit, and are neither valid nor invalid.
 	Unchecked int
-	// Warnings holds those of the invalid records, each once. There are only a few texts.
+	// Warnings holds each warning once. There are only a few texts.
 	Warnings []string
 
 	counts []Count // in the order of their first coming
 	at     map[kind]int
-	line   int // of the record in hand
+	// reasons counts the refused replies. There are only a few reasons.
+	reasons map[string]int
+	line    int // of the record in hand
 }
 
 type kind struct{ code, path string }
@@ -39,34 +43,46 @@ type Count struct {
 	Code  string `json:"code"`
 	Path  string `json:"path"`
 	Count int    `json:"count"`
-	// Records is how many records had it. The first was at Line, with Message.
+	// Records is how many records had it. The first was at Line, of File if there are several, with Message.
 	Records int    `json:"-"`
 	Line    int    `json:"-"`
+	File    string `json:"-"`
 	Message string `json:"-"`
 
 	latest int // the record that was counted last
 }
 
-// Add counts a record by what [validator.Validator.Validate] returned for it.
+// The codes of the records that have no issues, since they could not be read.
+const (
+	Syntax   = "syntax"
+	Limit    = "limit"
+	Encoding = "encoding"
+)
+
+// Add counts a record by its [Record.Err], or by what [validator.Validator.Validate] returned for it.
 func (t *Tally) Add(err error) {
 	if err == nil {
 		t.Valid++
 		return
 	}
-	switch failure, ok := errors.AsType[*validator.Error](err); {
-	case ok:
-		t.Reject("", "", failure.Issues)
-		t.warn(failure.Warnings)
+	failure, isInvalid := errors.AsType[*validator.Error](err)
+	switch {
+	case isInvalid:
+		t.reject("", "", failure.Issues)
+		t.Warn(failure.Warnings...)
 	case errors.Is(err, limit.ErrWork):
 		t.Unchecked++
 	case errors.Is(err, validator.ErrLimit):
-		t.Reject("limit", "", nil)
+		t.reject(Limit, "", nil)
+	case errors.Is(err, textfile.ErrEncoding):
+		t.reject(Encoding, err.Error(), nil)
 	default:
-		t.Reject("syntax", "", nil)
+		t.reject(Syntax, "", nil)
 	}
 }
 
-func (t *Tally) warn(warnings []string) {
+// Warn notes the warnings that are new.
+func (t *Tally) Warn(warnings ...string) {
 	for _, warning := range warnings {
 		if !slices.Contains(t.Warnings, warning) {
 			t.Warnings = append(t.Warnings, warning)
@@ -74,42 +90,79 @@ func (t *Tally) warn(warnings []string) {
 	}
 }
 
-// Reject counts an invalid record under its issues, or under the code and message if it has none.
-func (t *Tally) Reject(code, message string, issues []validator.Issue) {
-	if t.Invalid++; len(issues) == 0 {
-		t.count(Count{code, "", 1, 1, t.line, message, t.Invalid})
+// Refuse counts a reply that gave no value, under its reason and under any issues.
+func (t *Tally) Refuse(reason, message string, issues []validator.Issue) {
+	t.countReason(reason, 1)
+	t.reject(reason, message, issues)
+}
+
+func (t *Tally) countReason(reason string, count int) {
+	if t.reasons == nil {
+		t.reasons = map[string]int{}
+	}
+	t.reasons[reason] += count
+}
+
+// reject counts an invalid record under its issues, or under the code and message if it has none.
+func (t *Tally) reject(code, message string, issues []validator.Issue) {
+	t.Invalid++
+	one := Count{Code: code, Count: 1, Records: 1, Line: t.line, Message: message, latest: t.Invalid}
+	if len(issues) == 0 {
+		t.count(&one)
 	}
 	for i := range issues {
-		t.count(Count{issues[i].Code, issues[i].Group, 1, 1, t.line, issues[i].Message, t.Invalid})
+		one.Code, one.Path, one.Message = issues[i].Code, issues[i].Group, issues[i].Message
+		t.count(&one)
 	}
 }
 
-func (t *Tally) count(c Count) {
+func (t *Tally) count(c *Count) {
 	key := kind{c.Code, c.Path}
 	if at, known := t.at[key]; known {
 		total := &t.counts[at]
-		if total.Count += c.Count; c.latest != total.latest {
-			total.Records, total.latest = total.Records+c.Records, c.latest
+		total.Count += c.Count
+		// A record that has one kind of error twice counts once.
+		if c.latest != total.latest {
+			total.Records += c.Records
+			total.latest = c.latest
 		}
 		return
 	}
-	if len(t.counts) < maxKinds && len(c.Path) <= maxPatternSize {
-		if t.at == nil {
-			t.at = map[kind]int{}
-		}
-		c.Message = strings.Clone(jsontree.Cut(c.Message, maxPatternSize))
-		t.at[key], t.counts = len(t.counts), append(t.counts, c)
+	if len(t.counts) == maxKinds || len(c.Path) > maxPatternSize {
+		return
+	}
+	if t.at == nil {
+		t.at = map[kind]int{}
+	}
+	first := *c
+	first.Message = strings.Clone(jsontree.Cut(c.Message, maxPatternSize)) // which may be a part of the record
+	t.at[key] = len(t.counts)
+	t.counts = append(t.counts, first)
+}
+
+// AddFile adds the counts of the records that came next. The file's name may be empty.
+func (t *Tally) AddFile(other *Tally, file string) {
+	t.Valid += other.Valid
+	t.Invalid += other.Invalid
+	t.Unchecked += other.Unchecked
+	t.Warn(other.Warnings...)
+	for reason, count := range other.reasons {
+		t.countReason(reason, count)
+	}
+	for _, c := range other.counts {
+		c.File, c.latest = file, t.Invalid
+		t.count(&c)
 	}
 }
 
-// absorb adds the counts of the records that came next.
-func (t *Tally) absorb(other *Tally) {
-	t.Valid, t.Invalid, t.Unchecked = t.Valid+other.Valid, t.Invalid+other.Invalid, t.Unchecked+other.Unchecked
-	t.warn(other.Warnings)
-	for _, c := range other.counts {
-		c.latest = t.Invalid
-		t.count(c)
+// Reasons returns the records that [Tally.Refuse] counted under each reason, the commonest first.
+func (t *Tally) Reasons() []Count {
+	var counts []Count
+	for _, reason := range slices.Sorted(maps.Keys(t.reasons)) {
+		counts = append(counts, Count{Code: reason, Records: t.reasons[reason]})
 	}
+	slices.SortStableFunc(counts, func(a, b Count) int { return cmp.Compare(b.Records, a.Records) })
+	return counts
 }
 
 // Total is the number of records.

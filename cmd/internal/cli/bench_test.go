@@ -21,7 +21,7 @@ func benchmarkLines(b *testing.B, name string, v *validator.Validator, lines []s
 		data := bytes.Repeat(block, 1+8<<20/len(block))
 		b.SetBytes(int64(len(data)))
 		for b.Loop() {
-			if _, err := batch.Run(bytes.NewReader(data), io.Discard, 1, validateLine(v)); err != nil {
+			if _, err := batch.Run(bytes.NewReader(data), io.Discard, 1, validateRecords(v, lineFlags{}.numbering(""))); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -3,17 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentcast/agentcast/cmd/internal/batch"
-	"github.com/agentcast/agentcast/cmd/internal/textfile"
 	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/extract"
 	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/retry"
 	"github.com/agentcast/agentcast/validator"
 )
@@ -48,108 +44,96 @@ func (a *app) prepareCast(f castFlags) (*validator.Validator, []extract.Option, 
 	return v, opts, err
 }
 
+// replyFlags say what kind of reply the input holds.
+type replyFlags struct {
+	isResponse, wantsPartial bool
+	tool, finishReason       string
+}
+
+func (f *replyFlags) add(command *cobra.Command) {
+	command.Flags().BoolVar(&f.isResponse, "response", false, "read a provider's whole response or batch result, in place of a bare reply")
+	command.Flags().StringVar(&f.tool, "tool", "", "with --response, take only the calls of the tool with this `NAME`")
+	command.Flags().StringVar(&f.finishReason, "finish-reason", "", "the provider's `REASON` for stopping, such as stop or length")
+	command.Flags().BoolVar(&f.wantsPartial, "partial", false, "also print what has arrived of a reply that was cut off")
+}
+
+// A caster casts replies as the flags ask.
+type caster struct {
+	validator  *validator.Validator
+	options    []extract.Option
+	isResponse bool
+}
+
+func (a *app) newCaster(flags castFlags, reply replyFlags) (*caster, error) {
+	if reply.tool != "" && !reply.isResponse {
+		return nil, errors.New("--tool goes with --response")
+	}
+	v, opts, err := a.prepareCast(flags)
+	opts = append(opts, extract.Tool(reply.tool), extract.FinishReason(reply.finishReason))
+	if reply.wantsPartial {
+		opts = append(opts, extract.WithPartial())
+	}
+	return &caster{v, opts, reply.isResponse}, err
+}
+
+func (c *caster) check(text string, opts []extract.Option) (retry.Outcome, error) {
+	if c.isResponse {
+		return retry.CheckResponse(jsontree.Bytes(text), c.validator, opts...)
+	}
+	return retry.Check(text, c.validator, opts...)
+}
+
 func (a *app) castCommand() *cobra.Command {
 	var flags castFlags
+	var reply replyFlags
 	var lines lineFlags
-	var field string
+	var pointers pointerFlags
 	command := &cobra.Command{
-		Use:   "cast [INPUT] --shape SHAPE",
+		Use:   "cast [INPUT...] --shape SHAPE",
 		Short: "Turn a reply into a valid value, or say what to ask for again",
 		Example: `  agentcast cast "Here you go: {'age': '42',}" --shape '{"age": "integer"}'
-  agentcast cast log.jsonl --shape shape.json --lines --field /response/text`,
+  agentcast cast batch_results.jsonl.gz --shape shape.json --lines --response
+  agentcast cast log.jsonl --shape shape.json --lines --field /response/text --id /request_id`,
 		RunE: func(command *cobra.Command, args []string) error {
-			v, opts, err := a.prepareCast(flags)
-			switch {
-			case err != nil:
+			c, err := a.newCaster(flags, reply)
+			if err != nil {
 				return err
-			case lines.on != command.Flags().Changed("field"):
-				return errors.New("--lines and --field go together; --field is the JSON Pointer of the reply in each line, as in --field /text")
-			case field != "" && field[0] != '/':
-				return fmt.Errorf("--field is a JSON Pointer, which starts with a slash: %q", "/"+strings.ReplaceAll(strings.TrimLeft(field, "$."), ".", "/"))
-			case lines.on:
-				return a.castLines(args, lines, castLine(v, opts, field))
 			}
-			return a.cast(args, v, opts)
+			if err := pointers.check(command, lines, reply); err != nil {
+				return err
+			}
+			if lines.hasRecords() {
+				return a.castRecords(args, lines, c, pointers)
+			}
+			return a.eachInput(args, func(in input, file string) error { return a.cast(in, file, c) })
 		},
 	}
 	flags.add(command)
+	reply.add(command)
 	lines.add(command, "cast the reply in each line, and print one result for each")
-	command.Flags().StringVar(&field, "field", "", "with --lines, the JSON `POINTER` of the reply in each line")
+	pointers.add(command)
 	return command
 }
 
-func (a *app) cast(args []string, v *validator.Validator, opts []extract.Option) error {
-	text, name, err := a.readInput(args)
+type castResult struct {
+	File string `json:"file,omitempty"`
+	retry.Outcome
+}
+
+func (a *app) cast(in input, file string, c *caster) error {
+	text, err := in.text()
 	if err != nil {
 		return err
 	}
-	outcome, err := retry.Check(text, v, opts...)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+	outcome, err := c.check(text, c.options)
+	_, isMalformed := errors.AsType[*jsontree.Error](err)
+	switch {
+	case err == nil:
+		return a.printVerdict(castResult{file, outcome}, outcome.Valid)
+	case errors.Is(err, validator.ErrLimit):
+		return fmt.Errorf("%s: %w", in.name, err)
+	case isMalformed:
+		return fmt.Errorf("--response: %s is %w; for a batch's results, one on each line, pass --lines", in.name, err)
 	}
-	return a.printVerdict(outcome, outcome.Valid)
-}
-
-func castLine(v *validator.Validator, opts []extract.Option, field string) batch.Handler {
-	tokens := jsontree.SplitPointer(field)
-	return batch.Handler{Judge: func(out []byte, record batch.Record, tally *batch.Tally) []byte {
-		buffer := replyBuffers.Get().(*[]byte)
-		defer replyBuffers.Put(buffer)
-		reply, err := replyIn(record, tokens, buffer)
-		switch {
-		case errors.Is(err, errNoReply):
-			err = fmt.Errorf("%w at %s", err, field)
-			tally.Reject("no_reply", err.Error(), nil)
-		case errors.Is(err, validator.ErrLimit):
-			tally.Add(err)
-		case err != nil:
-			tally.Reject("bad_line", "", nil)
-		default:
-			var result []byte
-			if result, err = castReply(startLineResult(out, record), reply, v, opts, tally); err == nil {
-				return append(result, '\n')
-			}
-		}
-		if errors.Is(err, limit.ErrWork) { // neither valid nor invalid
-			return appendLineError(out, record, "", err)
-		}
-		return appendLineError(out, record, `"valid":false,`, err)
-	}}
-}
-
-// castReply counts a reply, and appends its outcome as JSON, without the opening brace.
-func castReply(out []byte, reply string, v *validator.Validator, opts []extract.Option, tally *batch.Tally) ([]byte, error) {
-	outcome, err := retry.Check(reply, v, opts...)
-	if err == nil && !outcome.Valid {
-		tally.Reject(string(outcome.Reason), outcome.Error, outcome.Errors)
-	} else if tally.Add(err); err != nil {
-		return nil, err
-	}
-	if outcome.Valid && len(outcome.Warnings) == 0 {
-		return appendValid(out, outcome), nil
-	}
-	result, err := jsontree.Marshal(outcome)
-	if err != nil {
-		return nil, err
-	}
-	return append(out, result[len("{"):]...), nil
-}
-
-var errNoReply = errors.New("the line has no string")
-
-// replyIn returns the string that the tokens lead to, which lasts until the buffer is used again.
-func replyIn(record batch.Record, tokens []string, buffer *[]byte) (string, error) {
-	if record.Text == nil {
-		return "", textfile.ErrTooLarge
-	}
-	line := strings.TrimSpace(jsontree.View(record.Text))
-	reply, err := checkedLookup(line, tokens)
-	if err != nil {
-		return "", err
-	}
-	if jsontree.At(reply, 0) != '"' {
-		return "", errNoReply
-	}
-	*buffer = jsontree.AppendUnquoted((*buffer)[:0], reply)
-	return jsontree.View(*buffer), nil
+	return fmt.Errorf("--response: %s is %w", in.name, err)
 }

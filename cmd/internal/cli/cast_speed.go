@@ -1,41 +1,54 @@
 package cli
 
 import (
-	"runtime"
 	"sync"
 
-	"github.com/agentcast/agentcast/cmd/internal/batch"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/retry"
 )
 
 // This file keeps the cost of a line around its cast small.
 
-// castLines is runLines with room for the trees that casting makes and drops. The live heap is so
+// collectorHeadroom is held as room for the trees that casting makes and drops. The live heap is so
 // small that the collector would otherwise run every thousand replies, and take a sixth of the time.
-func (a *app) castLines(args []string, flags lineFlags, handle batch.Handler) error {
-	const headroom = 16 << 20
-	defer runtime.KeepAlive(make([]byte, headroom))
-	return a.runLines(args, flags, handle)
-}
+const collectorHeadroom = 16 << 20
 
 // replyBuffers hold the reply of a line until its result is written.
 var replyBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
+// appendOutcome ends a result with an outcome, less its ID.
+func appendOutcome(out []byte, outcome retry.Outcome) []byte {
+	if outcome.Valid && len(outcome.Warnings) == 0 {
+		return append(appendValid(out, outcome), '\n')
+	}
+	outcome.ID = ""
+	encoded, err := jsontree.Marshal(outcome)
+	if err != nil {
+		return appendError(out, err)
+	}
+	out = append(out, encoded[len("{"):]...)
+	return append(out, '\n')
+}
+
 // appendValid writes the usual outcome as encoding/json would, which spends a quarter of a cast on scanning the value again.
 func appendValid(out []byte, outcome retry.Outcome) []byte {
-	out = append(append(out, `"valid":true,"value":`...), outcome.Value...)
-	out = jsontree.AppendQuoted(append(out, `,"source":`...), string(outcome.Source))
+	out = append(out, `"valid":true,"value":`...)
+	out = append(out, outcome.Value...)
+	out = appendMember(out, `,"source":`, string(outcome.Source))
 	out = append(out, `,"repairs":[`...)
 	for i, repair := range outcome.Repairs {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = jsontree.AppendQuoted(append(out, `{"code":`...), repair.Code)
-		out = jsontree.AppendQuoted(append(out, `,"path":`...), repair.Path)
+		out = appendMember(out, `{"code":`, repair.Code)
+		out = appendMember(out, `,"path":`, repair.Path)
 		out = append(out, '}')
 	}
 	return append(out, "]}"...)
+}
+
+func appendMember(out []byte, head, text string) []byte {
+	return jsontree.AppendQuoted(append(out, head...), text)
 }
 
 // checkedLookup is [jsontree.Check] and [jsontree.Lookup] in one pass over a line that is an object.

@@ -2,13 +2,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
 	"syscall"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -17,8 +18,9 @@ import (
 
 // The exit statuses.
 const (
-	exitRejected = 1 // no JSON, or an invalid value
-	exitTrouble  = 2 // a usage error, a bad shape, a limit or an I/O error
+	exitRejected = 1   // no JSON, or an invalid value
+	exitTrouble  = 2   // a usage error, a bad shape, a limit or an I/O error
+	exitSignal   = 128 // and the signal's number
 )
 
 // A rejection ends a command with [exitRejected]. Its reason is nil if the result already says it.
@@ -26,28 +28,41 @@ type rejection struct{ reason error }
 
 func (r rejection) Error() string { return fmt.Sprint(r.reason) }
 
+// errReported ends a command with [exitTrouble], after its troubles have been told.
+var errReported = errors.New("some inputs could not be read")
+
 // An app holds what every command shares.
 type app struct {
 	stdin  *os.File
-	stdout *os.File
+	stdout *stream
 	stderr *os.File
 	pretty bool
 }
 
 // Main runs the program on the process's own streams, and returns its exit status.
 func Main(args []string) int {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{stdin: os.Stdin, stdout: &stream{file: os.Stdout}, stderr: os.Stderr}
 	root := a.rootCommand()
-	root.SetArgs(protectLiterals(args))
+	root.SetArgs(protectLiterals(root, args))
 	err := root.Execute()
+	return a.report(cmp.Or(a.stdout.err, err))
+}
+
+// report tells of an error, if nothing has yet, and returns its exit status.
+func (a *app) report(err error) int {
 	rejected, isRejection := errors.AsType[rejection](err)
+	interrupted, isInterruption := errors.AsType[interruption](err)
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, syscall.EPIPE), isRejection && rejected.reason == nil:
-	default:
-		a.say("%v", err)
+	case isInterruption:
+		return exitSignal + int(interrupted.signal)
+	case isRejection && rejected.reason == nil:
+		return exitRejected
+	case errors.Is(err, syscall.EPIPE), errors.Is(err, errReported):
+		return exitTrouble
 	}
+	a.say("%v", err)
 	if isRejection {
 		return exitRejected
 	}
@@ -66,6 +81,8 @@ A shape, such as {"name": "string", "age": "integer(0..150)?"}, is a file or inl
 Exit status: 0 for success, 1 for no JSON or an invalid value, 2 for any other trouble.`,
 		Version: version.Number, SilenceUsage: true, SilenceErrors: true,
 	}
+	root.SetOut(a.stdout)
+	root.SetErr(io.Discard) // its errors are told by report
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.PersistentFlags().BoolVar(&a.pretty, "pretty", false, "indent the JSON output")
 	root.AddCommand(a.extractCommand(), a.validateCommand(), a.castCommand(), a.compileCommand(), a.askCommand())
@@ -83,35 +100,23 @@ Exit status: 0 for success, 1 for no JSON or an invalid value, 2 for any other t
 }
 
 // protectLiterals keeps text that starts with one dash, such as -5 or "- item",
-// from being read as flags. The original took only two dashes for a flag.
-func protectLiterals(args []string) []string {
-	command := slices.IndexFunc(args, func(arg string) bool { return arg != "--pretty" })
-	if command < 0 || !slices.Contains([]string{"extract", "validate", "cast"}, args[command]) || slices.Contains(args, "--") {
+// from being read as flags. The Node command that this one replaces took only two dashes for a flag.
+func protectLiterals(root *cobra.Command, args []string) []string {
+	at := slices.IndexFunc(args, func(arg string) bool { return arg != "--pretty" })
+	takesText := at >= 0 && slices.Contains([]string{"extract", "validate", "cast"}, args[at])
+	if !takesText || slices.Contains(args, "--") {
 		return args
 	}
-	for i := command + 1; i < len(args); i++ {
-		arg, previous := args[i], args[i-1]
-		isFlagValue := slices.Contains([]string{"--shape", "--schema", "--refs", "--formats", "--jobs", "--field", "--dialect"}, previous)
-		if len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && arg != "-h" && !isFlagValue {
+	command, _, _ := root.Find(args[at : at+1]) // it is one of the three
+	for i := at + 1; i < len(args); i++ {
+		arg := args[i]
+		name, followsFlag := strings.CutPrefix(args[i-1], "--")
+		flag := command.Flags().Lookup(name)
+		isFlagValue := followsFlag && flag != nil && flag.NoOptDefVal == ""
+		hasOneDash := len(arg) > 1 && arg[0] == '-' && arg[1] != '-'
+		if hasOneDash && arg != "-h" && !isFlagValue {
 			return slices.Concat(args[:i], args[i+1:], []string{"--", arg})
 		}
 	}
 	return args
-}
-
-// say writes a line to standard error, with control characters made harmless to a terminal.
-func (a *app) say(format string, args ...any) {
-	text := strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, fmt.Sprintf(format, args...))
-	fmt.Fprintln(a.stderr, "agentcast:", strings.TrimRight(text, "\n"))
-}
-
-func (a *app) warn(warnings ...string) {
-	for _, warning := range warnings {
-		a.say("warning: %s", warning)
-	}
 }

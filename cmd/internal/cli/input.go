@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,22 +20,53 @@ import (
 // An input is an open file, standard input or literal text.
 type input struct {
 	io.ReadCloser
-	name string
-	size int64 // negative if unknown
+	name    string
+	size    int64 // negative if unknown
+	isStdin bool
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// openInput opens the INPUT among a command's arguments.
+// eachInput hands each INPUT to use, with the name for its results; that is empty if there is only one.
+// Among several, one that fails does not stop the rest, and the worst outcome is returned.
+func (a *app) eachInput(args []string, use func(in input, file string) error) error {
+	useOne := func(args []string, file string) error {
+		in, err := a.openInput(args)
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		return use(in, file)
+	}
+	if len(args) < 2 {
+		return useOne(args, "")
+	}
+	var worst error
+	for _, arg := range args {
+		err := useOne([]string{arg}, cmp.Or(arg, `""`))
+		if a.stdout.hasFailed() {
+			return err
+		}
+		switch a.report(err) {
+		case exitTrouble:
+			worst = errReported
+		case exitRejected:
+			worst = cmp.Or[error](worst, rejection{})
+		}
+	}
+	return worst
+}
+
+// openInput opens the one INPUT among a command's arguments.
 func (a *app) openInput(args []string) (input, error) {
-	if len(args) > 1 { // the original ignored these without a word
+	if len(args) > 1 {
 		a.warn(fmt.Sprintf("only the first INPUT is read; %.100q and any after it are ignored", args[1]))
 	}
 	switch {
 	case len(args) == 0 && isTerminal(a.stdin):
 		return input{}, errors.New("missing INPUT; give a file, literal text, or - for standard input")
 	case len(args) == 0 || args[0] == "-":
-		return input{io.NopCloser(a.stdin), "standard input", -1}, nil
+		return input{ReadCloser: io.NopCloser(a.stdin), name: "standard input", size: -1, isStdin: true}, nil
 	}
 	return openFileOrText(args[0])
 }
@@ -43,7 +75,7 @@ func openFileOrText(arg string) (input, error) {
 	info, err := os.Stat(arg)
 	switch {
 	case err != nil && !looksLikePath(arg):
-		return input{io.NopCloser(strings.NewReader(arg)), "the text", int64(len(arg))}, nil
+		return input{ReadCloser: io.NopCloser(strings.NewReader(arg)), name: "the text", size: int64(len(arg))}, nil
 	case errors.Is(err, os.ErrNotExist):
 		return input{}, fmt.Errorf("%s: no such file", arg)
 	case err != nil:
@@ -51,39 +83,50 @@ func openFileOrText(arg string) (input, error) {
 	case info.IsDir():
 		return input{}, fmt.Errorf("%s is a directory, not a file", arg)
 	}
-	file, err := os.Open(arg)
-	if !info.Mode().IsRegular() {
-		return input{file, arg, -1}, err
+	in := input{name: arg, size: -1}
+	if info.Mode().IsRegular() && !textfile.IsCompressed(arg) {
+		in.size = info.Size()
 	}
-	return input{file, arg, info.Size()}, err
+	in.ReadCloser, err = textfile.Open(arg)
+	return in, err
 }
 
 // looksLikePath tells the name of a missing file from literal text.
 func looksLikePath(arg string) bool {
-	if strings.ContainsAny(arg, "{\"`|<\n") || strings.HasPrefix(arg, "[") || jsontree.Check(arg) == nil || strings.Contains(arg, "://") {
+	looksLikeReply := strings.ContainsAny(arg, "{\"`|<\n") || strings.HasPrefix(arg, "[") || strings.Contains(arg, "://")
+	if looksLikeReply || jsontree.Check(arg) == nil {
 		return false
 	}
-	extension := strings.ToLower(filepath.Ext(arg))
-	isWord := !strings.ContainsFunc(arg, func(r rune) bool { return r == ' ' || r == '[' || r > unicode.MaxASCII })
-	switch {
-	case filepath.IsAbs(arg) && !strings.HasPrefix(arg, "//"), strings.HasPrefix(arg, "./"), strings.HasPrefix(arg, "../"), strings.HasPrefix(arg, "~/"):
+	isAbsolute := filepath.IsAbs(arg) && !strings.HasPrefix(arg, "//") // that is a comment
+	if isAbsolute || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../") || strings.HasPrefix(arg, "~/") {
 		return true
-	case slices.Contains([]string{".json", ".jsonl", ".ndjson", ".txt", ".md", ".log"}, extension):
+	}
+	extension := strings.ToLower(filepath.Ext(arg))
+	if slices.Contains([]string{".json", ".jsonl", ".ndjson", ".txt", ".md", ".log", ".gz"}, extension) {
 		return strings.Count(arg, " ") < 3 // more make a sentence
 	}
-	return isWord && (len(extension) > 1 && unicode.IsLetter(rune(extension[1])) || strings.ContainsAny(arg, `/\`) && !strings.EqualFold(arg, "n/a"))
+	isWord := !strings.ContainsFunc(arg, func(r rune) bool { return r == ' ' || r == '[' || r > unicode.MaxASCII })
+	hasExtension := len(extension) > 1 && unicode.IsLetter(rune(extension[1]))
+	hasFolder := strings.ContainsAny(arg, `/\`) && !strings.EqualFold(arg, "n/a")
+	return isWord && (hasExtension || hasFolder)
 }
 
+// readInput returns all of the one INPUT among a command's arguments.
 func (a *app) readInput(args []string) (text, name string, err error) {
 	in, err := a.openInput(args)
 	if err != nil {
 		return "", "", err
 	}
 	defer in.Close()
+	text, err = in.text()
+	return text, in.name, err
+}
+
+func (in input) text() (string, error) {
 	data, err := textfile.ReadAll(in)
 	if err != nil {
-		return "", "", fmt.Errorf("%s: %w", in.name, err)
+		return "", fmt.Errorf("%s: %w", in.name, err)
 	}
 	// A line break inside a model's string is one newline, however the file was saved.
-	return strings.ReplaceAll(jsontree.View(data), "\r\n", "\n"), in.name, nil
+	return strings.ReplaceAll(jsontree.View(data), "\r\n", "\n"), nil
 }

@@ -1,16 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"strconv"
-	"strings"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/agentcast/agentcast/cmd/internal/batch"
@@ -20,105 +15,108 @@ import (
 // maxJobs bounds memory, as each job holds a chunk of the input.
 const maxJobs = 256
 
-// lineFlags are --lines and --jobs.
+// lineFlags cut an input into records: its lines, or the items of its array.
 type lineFlags struct {
-	on   bool
-	jobs int
+	on, each bool
+	jobs     int
 }
 
 func (f *lineFlags) add(command *cobra.Command, usage string) {
 	command.Flags().BoolVar(&f.on, "lines", false, usage)
-	command.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "with --lines, how many cores to use")
+	command.Flags().BoolVar(&f.each, "each", false, "as --lines, for the items of a JSON array")
+	command.Flags().IntVar(&f.jobs, "jobs", runtime.GOMAXPROCS(0), "with --lines or --each, how many cores to use")
 }
 
-// runLines handles each line of the input, and sums the run up on standard error.
-func (a *app) runLines(args []string, flags lineFlags, handle batch.Handler) error {
-	if flags.jobs < 1 {
+func (f lineFlags) hasRecords() bool { return f.on || f.each }
+
+func (f lineFlags) check() error {
+	switch {
+	case f.on && f.each:
+		return errors.New("pass only one of --lines and --each")
+	case f.jobs < 1:
 		return errors.New("--jobs must be at least 1")
 	}
-	in, err := a.openInput(args)
-	if err != nil {
+	return nil
+}
+
+// A numbering writes the start of each record's result.
+type numbering struct {
+	// head is all up to the number, such as {"file":"a.json","index":
+	head string
+	// first is the number of the first record.
+	first int
+}
+
+// numbering takes "" for the only file.
+func (f lineFlags) numbering(file string) numbering {
+	head := "{"
+	if file != "" {
+		head += `"file":` + jsontree.Quote(file) + ","
+	}
+	if f.each {
+		return numbering{head + `"index":`, 0}
+	}
+	return numbering{head + `"line":`, 1}
+}
+
+// start appends a result up to the comma after its number.
+func (n numbering) start(out []byte, record batch.Record) []byte {
+	out = append(out, n.head...)
+	out = strconv.AppendInt(out, int64(record.Line-1+n.first), 10)
+	return append(out, ',')
+}
+
+// appendError ends a result with its error, worded without the "line 1" of a place inside the record.
+func appendError(out []byte, err error) []byte {
+	var problem string
+	if syntax, ok := err.(*jsontree.Error); ok { //nolint:errorlint // the validator does not wrap it, and this is the hot path
+		problem = syntax.WithoutLine()
+	} else {
+		problem = err.Error()
+	}
+	out = append(out, `"error":`...)
+	out = jsontree.AppendQuoted(out, problem)
+	return append(out, "}\n"...)
+}
+
+// runRecords handles each record of each input, and sums the run up on standard error.
+func (a *app) runRecords(args []string, flags lineFlags, handler func(numbering) batch.Handler) error {
+	if err := flags.check(); err != nil {
 		return err
 	}
-	defer in.Close()
 	if flags.jobs < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(flags.jobs) // so that the collector keeps to those cores too
 	}
-	reader, writer, done := a.showProgress(in)
-	tally, err := batch.Run(reader, writer, min(flags.jobs, maxJobs), handle)
-	if done(); err != nil {
+	var total batch.Tally
+	err := a.eachInput(args, func(in input, file string) error {
+		tally, err := a.runInput(in, flags, handler(flags.numbering(file)))
+		total.AddFile(tally, file)
 		return err
+	})
+	if err == nil || total.Total() > 0 && !a.stdout.hasFailed() {
+		a.summarize(&total, flags)
+		a.warn(total.Warnings...)
 	}
-	a.summarize(tally)
-	a.warn(tally.Warnings...)
 	switch {
-	case tally.Unchecked > 0:
-		return fmt.Errorf("%d of the lines reached the work limit, and have no verdict", tally.Unchecked)
-	case tally.Invalid > 0:
+	case err != nil:
+		return err
+	case total.Unchecked > 0:
+		return fmt.Errorf("%d of the lines reached the work limit, and have no verdict", total.Unchecked)
+	case total.Invalid > 0:
 		return rejection{}
 	}
 	return nil
 }
 
-// showProgress draws a bar while the returned reader is read, if standard error is a terminal.
-func (a *app) showProgress(in input) (reader io.Reader, writer io.Writer, done func()) {
-	if !isTerminal(a.stderr) || in.size < 0 && isTerminal(a.stdin) {
-		return in, a.output(), func() {}
+func (a *app) runInput(in input, flags lineFlags, handle batch.Handler) (*batch.Tally, error) {
+	reader, writer, done := a.showProgress(in)
+	defer done()
+	if flags.each {
+		reader = batch.Items(reader)
 	}
-	bar := progressbar.NewOptions64(cmp.Or(in.size, -1), progressbar.OptionSetWriter(a.stderr), progressbar.OptionShowBytes(true),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0))
-	// A bar that cannot be drawn is no reason to stop, so its errors are dropped.
-	count := writerFunc(func(data []byte) (int, error) {
-		_ = bar.Add(len(data))
-		return len(data), nil
-	})
-	writer = a.output()
-	if isTerminal(a.stdout) {
-		writer = writerFunc(func(data []byte) (int, error) {
-			_ = bar.Clear()
-			return a.output().Write(data)
-		})
+	tally, err := batch.Run(reader, writer, min(flags.jobs, maxJobs), handle)
+	if err != nil && !a.stdout.hasFailed() {
+		err = fmt.Errorf("%s: %w", in.name, err)
 	}
-	return io.TeeReader(in, count), writer, func() { _ = bar.Finish() }
-}
-
-type writerFunc func([]byte) (int, error)
-
-func (write writerFunc) Write(data []byte) (int, error) { return write(data) }
-
-func (a *app) summarize(tally *batch.Tally) {
-	lines := []string{fmt.Sprintf("%d checked: %d valid, %d invalid", tally.Total(), tally.Valid, tally.Invalid)}
-	commonest := tally.TopByRecords()
-	for _, top := range commonest {
-		line := fmt.Sprintf("%8d  %s", top.Records, top.Code)
-		if top.Path != "" {
-			line += fmt.Sprintf(" at %q", top.Path)
-		}
-		if line += fmt.Sprintf(", first on line %d", top.Line); top.Message != "" {
-			line += ": " + strings.ReplaceAll(jsontree.Cut(top.Message, 120), "\n", " ")
-		}
-		lines = append(lines, line)
-	}
-	a.say("%s", strings.Join(lines, "\n"))
-	if len(commonest) > 0 && commonest[0].Message == "" && commonest[0].Code != "limit" && 2*commonest[0].Records > tally.Total() {
-		a.say("most lines are not JSON on their own; --lines needs one whole value on each line, ended by LF or CRLF")
-	}
-}
-
-// appendLineError appends {"line":N,"error":...}, with the given members between the two.
-func appendLineError(out []byte, record batch.Record, members string, err error) []byte {
-	out = append(startLineResult(out, record), members...)
-	return append(jsontree.AppendQuoted(append(out, `"error":`...), lineProblem(err)), "}\n"...)
-}
-
-func startLineResult(out []byte, record batch.Record) []byte {
-	return append(strconv.AppendInt(append(out, `{"line":`...), int64(record.Line), 10), ',')
-}
-
-// lineProblem words an error without the "line 1" of a place inside the record.
-func lineProblem(err error) string {
-	if syntax, ok := err.(*jsontree.Error); ok { //nolint:errorlint // the validator does not wrap it, and this is the hot path
-		return syntax.WithoutLine()
-	}
-	return err.Error()
+	return tally, err
 }

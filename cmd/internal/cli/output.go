@@ -1,9 +1,11 @@
 package cli
 
 import (
-	"bufio"
+	"cmp"
+	"fmt"
 	"io"
-	"strings"
+	"os"
+	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
@@ -30,44 +32,46 @@ func (a *app) printVerdict(result any, success bool) error {
 	return rejection{}
 }
 
-// output returns the writer for lines of compact JSON.
-func (a *app) output() io.Writer {
-	if a.pretty {
-		return indenter{a.stdout}
-	}
-	return a.stdout
+// A stream is standard output. It keeps its first error, since cobra drops those of writing help.
+type stream struct {
+	file *os.File
+	err  error
 }
 
-// An indenter indents whole lines of compact JSON. Unlike json.Indent it
-// streams, since deep nesting makes the output hundreds of times the input.
-type indenter struct{ out io.Writer }
+func (s *stream) Write(data []byte) (int, error) {
+	n, err := s.file.Write(data)
+	s.err = cmp.Or(s.err, err)
+	return n, err
+}
 
-func (in indenter) Write(lines []byte) (int, error) {
-	out, text, depth := bufio.NewWriter(in.out), jsontree.View(lines), 0
-	newLine := "\n" + strings.Repeat("  ", jsontree.MaxDepth+2)
-	for i, end := 0, 0; i < len(text); i = end {
-		before, after := "", ""
-		switch end = i + 1; text[i] {
-		case '"':
-			end, _ = jsontree.ScanString(text, i)
-		case '{', '[':
-			if text[end] == text[i]+2 {
-				end++
-				break
-			}
-			depth++
-			fallthrough
-		case ',':
-			after = newLine[:1+2*depth]
-		case '}', ']':
-			depth--
-			before = newLine[:1+2*depth]
-		case ':':
-			after = " "
-		}
-		if _, err := out.WriteString(before + text[i:end] + after); err != nil {
-			return i, err
+func (s *stream) hasFailed() bool { return s.err != nil }
+
+// output returns the writer for lines of compact JSON.
+func (a *app) output() io.Writer {
+	var out io.Writer = a.stdout
+	if a.pretty {
+		out = indenter{out}
+	}
+	if isTerminal(a.stdout.file) {
+		out = escaper{out}
+	}
+	return out
+}
+
+// An escaper escapes the control characters that JSON allows in a string, and a terminal would obey.
+type escaper struct{ out io.Writer }
+
+func (e escaper) Write(lines []byte) (int, error) {
+	escaped := make([]byte, 0, len(lines))
+	for _, r := range jsontree.View(lines) {
+		if r > ' ' && controlsTerminal(r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
 		}
 	}
-	return len(lines), out.Flush()
+	if _, err := e.out.Write(escaped); err != nil {
+		return 0, err
+	}
+	return len(lines), nil
 }

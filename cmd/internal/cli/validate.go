@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentcast/agentcast/cmd/internal/batch"
-	"github.com/agentcast/agentcast/cmd/internal/textfile"
 	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/validator"
 )
 
 type verdict struct {
+	File  string          `json:"file,omitempty"`
 	Valid bool            `json:"valid"`
 	Value json.RawMessage `json:"value,omitempty"`
 	Error string          `json:"error,omitempty"`
@@ -24,19 +24,20 @@ func (a *app) validateCommand() *cobra.Command {
 	var shape shapeFlags
 	var lines lineFlags
 	command := &cobra.Command{
-		Use:   "validate [INPUT] --shape SHAPE",
-		Short: "Check a JSON value, or each line of a file, against a shape",
+		Use:   "validate [INPUT...] --shape SHAPE",
+		Short: "Check JSON values, files or the lines of files against a shape",
 		Example: `  agentcast validate '{"name": "Ada"}' --shape '{"name": "string", "age": "number?"}'
-  agentcast validate records.jsonl --shape shape.json --lines`,
+  agentcast validate orders/*.json --shape shape.json
+  agentcast validate records.jsonl.gz --shape shape.json --lines`,
 		RunE: func(_ *cobra.Command, args []string) error {
 			v, err := a.compile(shape)
 			switch {
 			case err != nil:
 				return err
-			case lines.on:
-				return a.runLines(args, lines, validateLine(v))
+			case lines.hasRecords():
+				return a.runRecords(args, lines, func(n numbering) batch.Handler { return validateRecords(v, n) })
 			}
-			return a.validate(args, v)
+			return a.eachInput(args, func(in input, file string) error { return a.validate(in, file, v) })
 		},
 	}
 	shape.add(command)
@@ -44,15 +45,15 @@ func (a *app) validateCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) validate(args []string, v *validator.Validator) error {
-	text, name, err := a.readInput(args)
+func (a *app) validate(in input, file string, v *validator.Validator) error {
+	text, err := in.text()
 	if err != nil {
 		return err
 	}
 	err = v.Validate(jsontree.Bytes(text))
 	if failure, invalid := errors.AsType[*validator.Error](err); invalid {
 		a.warn(failure.Warnings...)
-		return a.printVerdict(verdict{Error: failure.Error()}, false)
+		return a.printVerdict(verdict{File: file, Error: failure.Error()}, false)
 	}
 	var value []byte
 	if err == nil {
@@ -60,24 +61,26 @@ func (a *app) validate(args []string, v *validator.Validator) error {
 	}
 	switch {
 	case err == nil:
-		return a.print(verdict{Valid: true, Value: value})
+		return a.print(verdict{File: file, Valid: true, Value: value})
 	case errors.Is(err, validator.ErrLimit):
-		return fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", in.name, err)
+	case file != "": // among several, each file that could be read has a result
+		return a.printVerdict(verdict{File: file, Error: err.Error()}, false)
 	}
-	return rejection{fmt.Errorf("%s is %w; for one value on each line pass --lines, and for a model's raw reply use cast", name, err)}
+	return rejection{fmt.Errorf("%s is %w; for one value on each line pass --lines, and for a model's raw reply use cast", in.name, err)}
 }
 
-func validateLine(v *validator.Validator) batch.Handler {
+func validateRecords(v *validator.Validator, n numbering) batch.Handler {
 	judge := func(out []byte, record batch.Record, tally *batch.Tally) []byte {
-		err := textfile.ErrTooLarge
-		if record.Text != nil {
+		err := record.Err
+		if err == nil {
 			err = v.Validate(record.Text)
 		}
 		tally.Add(err)
 		if err == nil {
 			return out
 		}
-		return appendLineError(out, record, "", err)
+		return appendError(n.start(out, record), err)
 	}
 	return batch.Handler{Judge: judge, SkipValid: check.Open(v.Plan()).SkipValid}
 }

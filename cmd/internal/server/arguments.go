@@ -60,6 +60,16 @@ func (args arguments) filled(name string) string {
 	return ""
 }
 
+// isBlank reports whether an argument is {} or [], which some clients send for one that they do not use.
+func (args arguments) isBlank(name string) bool {
+	const longest = 20
+	if len(args.raw(name)) > longest {
+		return false
+	}
+	text := strings.Join(strings.Fields(args.unwrapped(name)), "")
+	return text == "{}" || text == "[]"
+}
+
 func wrongKind(name, want, text string) error {
 	return fmt.Errorf("argument '%s' must be %s, got %s", name, want, jsontree.KindAt(text, 0))
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 
 	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/provider"
 	"github.com/agentcast/agentcast/retry"
 )
 
@@ -15,53 +17,110 @@ var castResponse = tool{
 	title: "Cast a reply",
 	description: "Turn a model's raw reply into a valid value in one call: find the JSON, repair its syntax, align it to the shape, and validate it. " +
 		"It never guesses: if valid is false, send feedback to the model as the next message, and cast its new reply. " +
-		"Pass text, and one of shape, schema or shape_name. " + shapeGuide,
-	input: `{"type": "object", "required": ["text"], "properties": {
-		"text": {"type": "string", "description": "The reply, exactly as the model wrote it."},` + shapeProperties + `,` + formatsProperty + `,
-		"finish_reason": {"type": "string", "description": "The provider's reason for stopping; length or max_tokens means that the reply was cut off, and stop or end_turn that it is complete."},
+		"Pass text or response, and one of shape, schema or shape_name. " + shapeGuide,
+	input: `{"type": "object", "properties": {
+		"text": {"type": "string", "description": "The reply, exactly as the model wrote it."},
+		"response": {"type": "object", "additionalProperties": true,
+			"description": "In place of text: a whole response or batch result line of OpenAI, Anthropic, Gemini or Ollama."},
+		"tool": {"type": "string", "description": "With response: take only the calls of this tool."},` + shapeProperties + `,` + formatsProperty + `,
+		"finish_reason": {"type": "string", "description": "The provider's reason for stopping, such as stop, length or content_filter."},
+		"partial": {"type": "boolean", "description": "Also return what has arrived of a reply that was cut off."},
 		"drop_extra": {"type": "boolean", "description": "Remove the fields that the shape does not declare."},
 		"allow_placeholders": {"type": "boolean", "description": "Take strings such as ... or <name>, and an echo of the shape, for real data."},
 		"dialect": {` + dialectEnum + `, "description": "The dialect given to compile_shape, if the model answered under that export."}}}`,
 	output: `{"type": "object", "required": ["valid"], "properties": {
+		"id": {"type": "string", "description": "A batch line's custom_id or key."},
 		"valid": {"type": "boolean"},
 		"value": {"description": "The valid value."},
 		"source": {"type": "string", "enum": ["whole", "fenced_json", "fenced_plain", "balanced_substring"]},` + repairsProperty + `,
-		"reason": {"type": "string", "enum": ["no_json", "truncated", "syntax", "ambiguous", "not_an_answer", "invalid"]},
+		"reason": {"type": "string", "enum": ["no_json", "truncated", "syntax", "ambiguous", "not_an_answer", "invalid", "refused", "failed"]},
 		"error": {"type": "string"},
 		"feedback": {"type": "string", "description": "The message to send to the model."},` + errorsProperty + `,
-		"candidate": {"description": "The invalid value that was read."},` + warningsProperty + `}}`,
+		"candidate": {"description": "The invalid value that was read."},
+		"partial": {"description": "What has arrived of a truncated answer. It is not valid."},` + warningsProperty + `}}`,
 	call: (*Server).castResponse,
 }
 
 func (s *Server) castResponse(ctx context.Context, args arguments) (any, outcome, error) {
-	text, textErr := args.text("text")
-	if args.given("text") == "" {
-		textErr = errors.New("argument 'text' is missing; pass the model's reply")
-	}
+	name, reply, replyErr := replyOf(args)
 	v, shapeErr := s.validator(args)
-	finishReason, finishErr := args.text("finish_reason")
-	dropExtra, dropErr := args.flag("drop_extra")
-	allowPlaceholders, allowErr := args.flag("allow_placeholders")
-	d, dialectErr := args.dialect()
-	if err := cmp.Or(textErr, shapeErr, finishErr, dropErr, allowErr, dialectErr); err != nil {
+	opts, optionsErr := castOptions(ctx, args)
+	if err := cmp.Or(replyErr, shapeErr, optionsErr); err != nil {
 		return nil, failed, err
 	}
-	opts := []extract.Option{extract.FinishReason(finishReason), extract.FromDialect(d), extract.WithContext(ctx)}
-	if dropExtra {
-		opts = append(opts, extract.DropExtra())
+	var result retry.Outcome
+	var err error
+	if name == "response" {
+		result, err = retry.CheckResponse(jsontree.Bytes(reply), v, opts...)
+	} else {
+		result, err = retry.Check(reply, v, opts...)
 	}
-	if allowPlaceholders {
-		opts = append(opts, extract.AllowPlaceholders())
-	}
-	result, err := retry.Check(text, v, opts...)
 	if err != nil {
-		return nil, failed, fmt.Errorf("argument 'text': %w", err)
+		return nil, failed, fmt.Errorf("argument '%s': %w", name, err)
 	}
-	result.Repairs, result.Warnings = fitRepairs(result.Repairs, len(result.Value), result.Warnings)
-	if len(result.Candidate) > roomyResult {
-		result.Candidate, result.Warnings = nil, append(result.Warnings, "the candidate is left out, to keep within the 10 MiB of an MCP message")
+	if name == "text" && args.filled("tool") != "" {
+		result.Warnings = append(result.Warnings, "argument 'tool' has no effect on 'text'; it picks among the calls of a 'response'")
 	}
-	return result, acceptedIf(result.Valid), nil
+	return fitOutcome(result), acceptedIf(result.Valid), nil
+}
+
+// replyOf returns what to cast, and the argument that it came from.
+func replyOf(args arguments) (name, reply string, err error) {
+	hasResponse := args.filled("response") != "" && (!args.isBlank("response") || args.given("text") == "")
+	if hasResponse && args.filled("text") != "" {
+		return "", "", errors.New("pass only one of 'text' and 'response'")
+	}
+	if hasResponse {
+		return "response", args.unwrapped("response"), nil
+	}
+	// A provider gives null for the text where its finish reason says why there is none.
+	finishReason, _ := args.text("finish_reason") // castOptions reports a bad one
+	if args.given("text") == "" && provider.FinishOf(finishReason).IsAnswered() {
+		return "", "", errors.New("argument 'text' is missing; pass the model's reply, or the provider's whole response as 'response'")
+	}
+	reply, err = args.text("text")
+	return "text", reply, err
+}
+
+// castSwitches are the arguments that each turn one option on.
+var castSwitches = []struct {
+	name   string
+	option extract.Option
+}{
+	{"drop_extra", extract.DropExtra()},
+	{"allow_placeholders", extract.AllowPlaceholders()},
+	{"partial", extract.WithPartial()},
+}
+
+func castOptions(ctx context.Context, args arguments) ([]extract.Option, error) {
+	finishReason, finishErr := args.text("finish_reason")
+	tool, toolErr := args.text("tool")
+	d, dialectErr := args.dialect()
+	opts := []extract.Option{extract.FinishReason(finishReason), extract.Tool(tool), extract.FromDialect(d), extract.WithContext(ctx)}
+	for _, s := range castSwitches {
+		isOn, err := args.flag(s.name)
+		if err != nil {
+			return nil, err
+		}
+		if isOn {
+			opts = append(opts, s.option)
+		}
+	}
+	return opts, cmp.Or(finishErr, toolErr, dialectErr)
+}
+
+// fitOutcome leaves out what the caller can do without, rather than let a result pass the size of a message.
+func fitOutcome(o retry.Outcome) retry.Outcome {
+	o.Repairs, o.Warnings = fitRepairs(o.Repairs, len(o.Value), o.Warnings)
+	if len(o.Candidate) > roomyResult {
+		o.Candidate = nil
+		o.Warnings = append(o.Warnings, "the candidate is left out, to keep within the 10 MiB of an MCP message")
+	}
+	if len(o.Partial) > roomyResult {
+		o.Partial = nil
+		o.Warnings = append(o.Warnings, "the partial value is left out, to keep within the 10 MiB of an MCP message")
+	}
+	return o
 }
 
 // roomyResult is the size up to which a result, sent twice and with escapes, all but surely fits a message.
@@ -70,7 +129,8 @@ const roomyResult = maxMessage * 2 / 5
 // fitRepairs cuts a list of repairs short rather than let it cost the caller the value.
 func fitRepairs(repairs []extract.Repair, size int, warnings []string) ([]extract.Repair, []string) {
 	for i, repair := range repairs {
-		if size += len(`{"code":"","path":""},`) + len(repair.Code) + len(repair.Path); size > roomyResult {
+		size += len(`{"code":"","path":""},`) + len(repair.Code) + len(repair.Path)
+		if size > roomyResult {
 			return repairs[:i], append(warnings, fmt.Sprintf("%d more repairs are not listed, to keep within the 10 MiB of an MCP message", len(repairs)-i))
 		}
 	}

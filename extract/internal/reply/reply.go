@@ -48,16 +48,20 @@ type Scanner struct {
 	role       Role
 	values     int
 	sawChannel bool
+	// thinking is the family of the reasoning that is open at Pos, or nil.
+	thinking *family
+	// stop is where the search ends.
+	stop int
 }
 
 // NewScanner returns a Scanner at the start of a reply. With tildes, ~~~ is a fence too.
 func NewScanner(text string, tildes bool) Scanner {
 	s := Scanner{Text: strings.TrimRightFunc(text, isSpace), tildes: tildes, passed: -1}
 	s.first = s.skipSpace(0)
-	s.Pos, s.head = s.first, s.first
+	s.Pos, s.head, s.stop = s.first, s.first, len(s.Text)
 	rest, found := strings.CutPrefix(s.Text[s.first:], joinedOpener)
 	if found && rest != "" && unicode.IsUpper(rune(rest[0])) {
-		s.skipReasoning(&families[channelFamily])
+		s.thinking = &families[channelFamily]
 	}
 	return s
 }
@@ -86,7 +90,10 @@ func nextStop(text string, i int) int {
 
 // Next moves to the next event.
 func (s *Scanner) Next() Event {
-	for s.Pos < len(s.Text) {
+	if s.thinking != nil {
+		s.skipReasoning(s.thinking)
+	}
+	for s.Pos < s.stop {
 		if s.Pos == s.head {
 			s.head = -1
 			return Head
@@ -94,7 +101,7 @@ func (s *Scanner) Next() Event {
 		c := s.Text[s.Pos]
 		switch {
 		case !stops[c], s.Pos == s.passed:
-			s.Pos = nextStop(s.Text, s.Pos+1)
+			s.Pos = min(nextStop(s.Text, s.Pos+1), s.stop)
 		case s.IsFence(s.Pos):
 			s.crossFence()
 		case mayStartMarker[c] && markerAt(s.Text, s.Pos).size > 0:
@@ -160,7 +167,8 @@ func (s *Scanner) moveToHead(i int) {
 
 // skipReasoning moves past the family's next closer, or else to the end.
 func (s *Scanner) skipReasoning(f *family) {
-	for ; s.Pos < len(s.Text); s.Pos++ {
+	s.thinking, s.InReasoning = nil, false
+	for ; s.Pos < s.stop; s.Pos++ {
 		if !mayStartMarker[s.Text[s.Pos]] || isPlainLetter(s.Text, s.Pos) {
 			continue
 		}
@@ -174,7 +182,7 @@ func (s *Scanner) skipReasoning(f *family) {
 			return
 		}
 	}
-	s.InReasoning = true
+	s.thinking, s.InReasoning = f, true
 	s.proseStart = s.Pos
 }
 

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"bufio"
+	"io"
+	"strings"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+)
+
+// An indenter indents whole lines of compact JSON. Unlike json.Indent it
+// streams, since deep nesting makes the output hundreds of times the input.
+type indenter struct{ out io.Writer }
+
+// deepestIndent has room for a value at the limit inside a result.
+var deepestIndent = "\n" + strings.Repeat("  ", jsontree.MaxDepth+2)
+
+func newLine(depth int) string { return deepestIndent[:len("\n")+2*depth] }
+
+func (in indenter) Write(lines []byte) (int, error) {
+	out := bufio.NewWriter(in.out)
+	depth := 0
+	for rest := jsontree.View(lines); rest != ""; {
+		token := firstToken(rest)
+		rest = rest[len(token):]
+		switch token {
+		case "{", "[":
+			depth++
+			token += newLine(depth)
+		case "}", "]":
+			depth--
+			token = newLine(depth) + token
+		case ",":
+			token += newLine(depth)
+		case ":":
+			token += " "
+		}
+		if _, err := out.WriteString(token); err != nil {
+			return 0, err
+		}
+	}
+	return len(lines), out.Flush()
+}
+
+// firstToken returns a string, an empty container, or else one byte.
+func firstToken(text string) string {
+	switch {
+	case text[0] == '"':
+		end, _ := jsontree.ScanString(text, 0)
+		return text[:end]
+	case strings.HasPrefix(text, "{}"), strings.HasPrefix(text, "[]"):
+		return text[:2]
+	}
+	return text[:1]
+}

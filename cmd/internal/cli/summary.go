@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agentcast/agentcast/cmd/internal/batch"
+	"github.com/agentcast/agentcast/internal/jsontree"
+)
+
+// summarize gives the counts of a run, and its commonest faults.
+func (a *app) summarize(tally *batch.Tally, flags lineFlags) {
+	a.say("%d checked: %d valid, %d invalid%s", tally.Total(), tally.Valid, tally.Invalid, byReason(tally))
+	commonest := tally.TopByRecords()
+	for _, fault := range commonest {
+		a.sayMore(describeFault(fault, flags))
+	}
+	if len(commonest) == 0 || flags.each {
+		return
+	}
+	isMalformed := commonest[0].Code == batch.Syntax && commonest[0].Message == "" || commonest[0].Code == badLine
+	if isMalformed && 2*commonest[0].Records > tally.Total() {
+		a.say("most lines are not JSON on their own; --lines needs one whole value on each line, ended by LF or CRLF; for an array pass --each")
+	}
+}
+
+// byReason tells why replies were refused, which decides what to send again. It is empty for a run that casts nothing.
+func byReason(tally *batch.Tally) string {
+	var counts []string
+	for _, reason := range tally.Reasons() {
+		counts = append(counts, fmt.Sprintf("%s %d", reason.Code, reason.Records))
+	}
+	if counts == nil {
+		return ""
+	}
+	return "; by reason: " + strings.Join(counts, ", ")
+}
+
+func describeFault(fault batch.Count, flags lineFlags) string {
+	const longest = 120
+	text := fmt.Sprintf("%8d  %s", fault.Records, fault.Code)
+	if fault.Path != "" {
+		text += fmt.Sprintf(" at %q", fault.Path)
+	}
+	if flags.each {
+		text += fmt.Sprintf(", first at index %d", fault.Line-1)
+	} else {
+		text += fmt.Sprintf(", first on line %d", fault.Line)
+	}
+	if fault.File != "" {
+		text += " of " + fault.File
+	}
+	if fault.Message != "" {
+		text += ": " + jsontree.Cut(fault.Message, longest)
+	}
+	return text
+}

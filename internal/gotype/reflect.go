@@ -1,0 +1,139 @@
+package gotype
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/big"
+	"net/url"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/invopop/jsonschema"
+)
+
+// Schema returns the JSON Schema of a type. The library reads the type and its tags;
+// this package corrects it where encoding/json reads or writes something else.
+func Schema(t reflect.Type) (document []byte, err error) {
+	// The library panics at a type that it cannot describe, and its hooks have no other way out either.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v has no JSON Schema: %v", t, cause)
+		}
+	}()
+	c := corrector{names: map[reflect.Type]string{}, uses: map[string]int{}}
+	reflector := jsonschema.Reflector{Anonymous: true, Namer: c.name, Mapper: specialSchema, AdditionalFields: fieldsToReadAgain}
+	root := reflector.ReflectFromType(pointee(t))
+	c.definitions = root.Definitions
+	c.correct(pointee(t), root)
+
+	// A root that nothing else refers to reads better in place.
+	if name := definitionOf(root); c.uses[name] == 1 {
+		root = c.definitions[name]
+		delete(c.definitions, name)
+	}
+	whole := *root
+	whole.Version, whole.Definitions = "", c.definitions
+	if len(c.definitions) == 0 {
+		whole.Definitions = nil
+	}
+	return json.Marshal(&whole)
+}
+
+var (
+	packagePath = regexp.MustCompile(`[\w./-]*\.`)
+	notInName   = regexp.MustCompile(`\W+`)
+)
+
+// name returns a type's key in $defs. Unlike the library's, it is unique and safe in a reference: Page[shop.Item] is Page_Item.
+func (c *corrector) name(t reflect.Type) string {
+	if name, isKnown := c.names[t]; isKnown || t.Name() == "" {
+		return name
+	}
+	base := strings.Trim(notInName.ReplaceAllString(packagePath.ReplaceAllString(t.Name(), ""), "_"), "_")
+	base = cmp.Or(base, "Type")
+	taken := slices.Collect(maps.Values(c.names))
+	name := base
+	for count := 2; slices.Contains(taken, name); count++ {
+		name = base + strconv.Itoa(count)
+	}
+	c.names[t] = name
+	return name
+}
+
+// describesItself reports whether a type has one of the library's methods for giving its own schema.
+func describesItself(t reflect.Type) bool {
+	return t.Implements(reflect.TypeFor[interface{ JSONSchema() *jsonschema.Schema }]()) ||
+		t.Implements(reflect.TypeFor[interface{ JSONSchemaAlias() any }]())
+}
+
+// hasOwnForm reports whether a type's JSON does not follow from its kind.
+func hasOwnForm(t reflect.Type) bool {
+	return describesItself(t) || has[json.Marshaler](t) || readsText(t) || t == reflect.TypeFor[json.Number]()
+}
+
+// specialSchema returns the schema of a type that the library gets wrong, or nil.
+func specialSchema(t reflect.Type) *jsonschema.Schema {
+	switch {
+	case describesItself(t), t == reflect.TypeFor[time.Time]():
+		return nil
+	case t == reflect.TypeFor[json.Number]():
+		return &jsonschema.Schema{Type: "number"}
+	case t == reflect.TypeFor[big.Int]():
+		return &jsonschema.Schema{Type: "integer"}
+	case readsText(t):
+		return &jsonschema.Schema{Type: "string"}
+	case has[json.Marshaler](t): // only its methods know its form
+		return &jsonschema.Schema{}
+	case t == reflect.TypeFor[url.URL]():
+		panic(`encoding/json does not read a url.URL from a string; use a string with the tag jsonschema:"format=uri"`)
+	case kindsOf(t, false) == 0, t.Kind() == reflect.Map && !isKey(t.Key()):
+		panic(fmt.Sprintf("encoding/json cannot read a %v", t))
+	case t.Kind() == reflect.Struct && embedsAgain([]reflect.Type{t}): // the library would never return
+		panic(fmt.Sprintf("%v embeds a struct within itself", t))
+	case isBytes(t):
+		return &jsonschema.Schema{Type: "string", ContentEncoding: "base64", Pattern: base64Pattern}
+	}
+	return nil
+}
+
+const base64Pattern = `^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$`
+
+func isKey(t reflect.Type) bool {
+	return t.Kind() == reflect.String || isSigned(t) || isUnsigned(t) || readsText(t)
+}
+
+// embedsAgain reports whether the last of a chain of embedded structs leads back into the chain.
+func embedsAgain(chain []reflect.Type) bool {
+	for f := range chain[len(chain)-1].Fields() {
+		inner := pointee(f.Type)
+		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		isInlined := f.Anonymous && inner.Kind() == reflect.Struct && name == ""
+		if isInlined && (slices.Contains(chain, inner) || embedsAgain(append(slices.Clip(chain), inner))) {
+			return true
+		}
+	}
+	return false
+}
+
+// fieldsToReadAgain returns the fields that the library misreads, in a form that it reads well. What it reads last counts.
+func fieldsToReadAgain(t reflect.Type) []reflect.StructField {
+	var again []reflect.StructField
+	for _, f := range fieldsOf(t) {
+		// It drops the tags of a list whose type has a name.
+		list := pointee(f.Type)
+		losesTags := list.Kind() == reflect.Slice && list.Name() != "" && !hasOwnForm(list) && f.Tag.Get("jsonschema") != ""
+		if losesTags {
+			f.Type = reflect.SliceOf(list.Elem())
+		}
+		if losesTags || f.hasRivals {
+			again = append(again, f.StructField)
+		}
+	}
+	return again
+}

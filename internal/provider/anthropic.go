@@ -1,0 +1,26 @@
+package provider
+
+import (
+	"cmp"
+	"strings"
+)
+
+// readAnthropic reads a response of the Messages API.
+func (r *Response) readAnthropic(body object) {
+	var texts []string
+	for _, block := range body.objects("content") {
+		switch block.text("type") {
+		case "text": // citations cut one text into many blocks
+			texts = append(texts, block.text("text"))
+		case "tool_use":
+			r.addCall(block.text("name"), block.raw("input"))
+		case "thinking", "redacted_thinking":
+		default: // the provider's own tools and their results, after which the model starts anew
+			texts = append(texts, paragraphBreak)
+		}
+	}
+	r.Text = strings.Join(texts, "")
+	r.Finish = FinishOf(body.text("stop_reason"))
+	details := body.object("stop_details")
+	r.Message = cmp.Or(details.text("explanation"), details.text("category"))
+}

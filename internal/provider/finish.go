@@ -1,0 +1,111 @@
+package provider
+
+import (
+	"cmp"
+	"strings"
+)
+
+// An Ending is what a finish reason says of a reply.
+type Ending uint8
+
+// The endings.
+const (
+	// Unsaid is no reason at all, or one that leaves open whether the answer was finished.
+	Unsaid Ending = iota
+	// Unknown is a reason that the table lacks.
+	Unknown
+	// Complete is a model that stopped by itself.
+	Complete
+	Unfinished
+	// Refused is a model or a filter that declined.
+	Refused
+	// Failed is a provider's error, or an answer that it says to discard.
+	Failed
+)
+
+// A Finish is how a reply ended.
+type Finish struct {
+	Ending Ending
+	// Reason and Message are in the provider's words. Either may be empty.
+	Reason, Message string
+}
+
+// reasons is the table of finish reasons, in lower case. No two providers give one word different meanings.
+var reasons = map[Ending][]string{
+	// The caller's stop sequence may have come in the middle of the answer.
+	Unsaid:   {"", "stop_sequence"},
+	Complete: {"stop", "tool_calls", "function_call", "completed", "end_turn", "tool_use"},
+	Unfinished: {
+		"length", "incomplete", "in_progress", "queued", "cancelled", // OpenAI
+		"max_output_tokens", "max_messages", "steered", "reasoning_deadline_exceeded",
+		"max_tokens", "model_context_window_exceeded", "pause_turn", "server_timeout", "compaction", // Anthropic
+		"continuation", "too_many_tool_calls", // Gemini
+		"abort", "repetition", // vLLM
+	},
+	Refused: {
+		"content_filter", "refusal",
+		"safety", "recitation", "language", "blocklist", "prohibited_content", "spii", "escalation", "pup_limited_disabled", // Gemini
+		"model_armor", "image_safety", "image_prohibited_content", "image_recitation", "jailbreak", "blocked_reason_unspecified",
+	},
+	Failed: {
+		"failed", "error",
+		"schema_enforcement_failed", "errored", "canceled", "expired", // Anthropic
+		"malformed_function_call", "malformed_response", "unexpected_tool_call", "missing_thought_signature", // Gemini
+		"no_image", "image_other", "other", "finish_reason_unspecified",
+		"load", "unload", // Ollama, which generated nothing
+	},
+}
+
+var endings = func() map[string]Ending {
+	byReason := map[string]Ending{}
+	for ending, words := range reasons {
+		for _, word := range words {
+			byReason[word] = ending
+		}
+	}
+	return byReason
+}()
+
+// FinishOf returns the meaning of a finish reason, which may be in any letter case.
+func FinishOf(reason string) Finish {
+	reason = strings.TrimSpace(reason)
+	ending, isKnown := endings[strings.ToLower(reason)]
+	if !isKnown {
+		ending = Unknown
+	}
+	return Finish{Ending: ending, Reason: reason}
+}
+
+// IsAnswered reports whether the reply may hold a whole answer.
+func (f Finish) IsAnswered() bool { return f.Ending <= Complete }
+
+// Explanation returns the provider's message and its reason, or whichever it gave.
+func (f Finish) Explanation() string {
+	if f.Message != "" && f.Reason != "" {
+		return f.Message + " (" + f.Reason + ")"
+	}
+	return cmp.Or(f.Message, f.Reason)
+}
+
+// readError notes the error of a response or a batch line, if it has one.
+func (r *Response) readError(holder object) {
+	if !holder.has("error") {
+		return
+	}
+	failure := holder.object("error")
+	if failure.has("error") && !failure.has("message") { // Anthropic's batches wrap a whole error response
+		failure = failure.object("error")
+	}
+	message := cmp.Or(failure.text("message"), holder.text("error"))
+	r.Finish = Finish{Failed, cmp.Or(failure.text("status", "code"), failure.text("type"), failure.label("code")), message}
+}
+
+// isBareError tells an error response from data that has a field of that name.
+func isBareError(o object) bool {
+	for _, member := range o {
+		if member.Key != "error" && member.Key != "type" && member.Key != "request_id" {
+			return false
+		}
+	}
+	return o.text("error") != "" || o.object("error").has("message") || o.text("type") == "error"
+}

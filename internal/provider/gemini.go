@@ -1,0 +1,47 @@
+package provider
+
+import (
+	"strings"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+)
+
+// Gemini's keys come in camel case from its API, and in snake case from its Python SDK.
+
+// isGemini looks inside the candidates, since data may well have a list of that name.
+func isGemini(body object) bool {
+	if body.has("promptFeedback", "prompt_feedback", "usageMetadata", "usage_metadata") {
+		return true
+	}
+	candidates := body.objects("candidates")
+	if len(candidates) == 0 {
+		return jsontree.At(body.raw("candidates"), 0) == '[' && len(body) == 1
+	}
+	return candidates[0].object("content") != nil || candidates[0].has("finishReason", "finish_reason")
+}
+
+// readGemini reads a response of generateContent.
+func (r *Response) readGemini(body object) {
+	candidate := r.first(body.objects("candidates"))
+	var texts []string
+	for _, part := range candidate.object("content").objects("parts") {
+		call := part.object("functionCall", "function_call")
+		switch {
+		case call != nil:
+			r.addCall(call.text("name"), call.raw("args"))
+		case part.raw("thought") == "true":
+		case part.has("text"):
+			texts = append(texts, part.text("text"))
+		case part.has("codeExecutionResult", "code_execution_result"):
+			texts = append(texts, paragraphBreak)
+		}
+	}
+	r.Text = strings.Join(texts, "")
+	r.Finish = FinishOf(candidate.text("finishReason", "finish_reason"))
+	r.Message = candidate.text("finishMessage", "finish_message")
+
+	feedback := body.object("promptFeedback", "prompt_feedback")
+	if reason := feedback.text("blockReason", "block_reason"); reason != "" {
+		r.Finish = Finish{Refused, reason, feedback.text("blockReasonMessage", "block_reason_message")}
+	}
+}

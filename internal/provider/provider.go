@@ -1,0 +1,128 @@
+// Package provider reads the responses and batch result lines of model providers. docs/responses.md lists the formats.
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/agentcast/agentcast/internal/jsontree"
+)
+
+// A Response is what a provider says of one request, whichever its format.
+type Response struct {
+	// ID is the custom_id or the key of a batch line.
+	ID string
+	// Text is the answer's text parts, joined, without thinking and commentary.
+	Text  string
+	Calls []Call
+	Finish
+	// Warnings are for the caller.
+	Warnings []string
+}
+
+// A Call is one call of a tool.
+type Call struct {
+	Name string
+	// Arguments are as the model wrote them, and may be broken or cut off.
+	Arguments string
+}
+
+// ErrUnknown is wrapped by the error for JSON that is no response.
+var ErrUnknown = errors.New("not a provider's response")
+
+// A format is one kind of response.
+type format struct {
+	isMarked func(object) bool
+	read     func(*Response, object)
+}
+
+// formats is the table of responses. A failed response has its own marks too, so a bare error comes last.
+var formats = []format{
+	{marked("object", "chat.completion"), (*Response).readChat},
+	{marked("object", "response"), (*Response).readResponses},
+	{marked("type", "message"), (*Response).readAnthropic},
+	{isGemini, (*Response).readGemini},
+	{isOllama, (*Response).readOllama},
+	{isBareError, (*Response).readError},
+}
+
+func marked(key, text string) func(object) bool {
+	return func(o object) bool { return o.text(key) == text }
+}
+
+// Read reads a response, or a line of a batch's results. The ID is set even beside an error, if the line has one.
+func Read(text string) (Response, error) {
+	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
+	if err := jsontree.Check(text); err != nil {
+		return Response{}, err
+	}
+	var r Response
+	top := objectOf(text)
+	if r.readBody(top) || r.readBatchLine(top) {
+		return r, nil
+	}
+	return r, fmt.Errorf("%w: %s", ErrUnknown, whyUnknown(top))
+}
+
+// readBody reports whether the object is of one of the formats.
+func (r *Response) readBody(body object) bool {
+	for _, f := range formats {
+		if f.isMarked(body) {
+			f.read(r, body)
+			return true
+		}
+	}
+	return false
+}
+
+func whyUnknown(top object) string {
+	isRequest := top.has("custom_id") && (top.has("body") || top.has("params")) || top.has("request") && !top.has("response")
+	isEvent := top.text("object") == "chat.completion.chunk" || top.has("delta") || top.has("sequence_number")
+	switch {
+	case isRequest:
+		return "it is a line of a batch's requests; pass a line of its results"
+	case isEvent:
+		return "it is one event of a stream; pass the whole response"
+	}
+	return "expected a whole response or a batch result line of OpenAI Chat Completions or Responses, Anthropic, Gemini or Ollama"
+}
+
+// first returns the first of a response's choices or candidates, each of which is a whole answer.
+func (r *Response) first(answers []object) object {
+	if len(answers) == 0 {
+		return nil
+	}
+	if len(answers) > 1 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the response holds %d alternative answers; only the first is read", len(answers)))
+	}
+	return answers[0]
+}
+
+// addCall takes a call's arguments as a string or as an object. A call without any has an empty object.
+func (r *Response) addCall(name, arguments string) {
+	if jsontree.At(arguments, 0) == '"' {
+		arguments = jsontree.Unquote(arguments)
+	}
+	if strings.TrimSpace(arguments) == "" {
+		arguments = "{}"
+	}
+	r.Calls = append(r.Calls, Call{name, arguments})
+}
+
+// CallsOf returns the calls of one tool, or all of them for no name.
+func (r *Response) CallsOf(tool string) []Call {
+	if tool == "" {
+		return r.Calls
+	}
+	var calls []Call
+	for _, call := range r.Calls {
+		if call.Name == tool {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+// paragraphBreak parts texts that the model wrote apart, so that "4" and "2" do not become 42.
+const paragraphBreak = "\n\n"
