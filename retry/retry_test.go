@@ -115,3 +115,62 @@ func TestDecodingKeepsDigits(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestWhatStaysOutOfTheConversation(t *testing.T) {
+	s := scripted(`{"age": 1}`, " \n", `{"age": 2}`)
+	s.replies[0].FinishReason = "schema_enforcement_failed"
+	got, err := retry.Cast[person](t.Context(), s.model, ageShape, "How old?")
+	if err != nil || got.Age != 2 || !reflect.DeepEqual(s.seen[1], s.seen[0]) {
+		t.Fatalf("got %v, %v after %q", got, err, s.seen)
+	}
+	if last := s.seen[2]; len(last) != 1 || !strings.Contains(last[0].Content, "holds no JSON") {
+		t.Errorf("after an empty reply: %q", last)
+	}
+}
+
+func TestARefusalStopsTheLoop(t *testing.T) {
+	s := scripted(`{}`, `{"age": 1}`, `{"age": 2}`)
+	s.replies[1].FinishReason = "content_filter"
+	_, err := retry.Cast[person](t.Context(), s.model, ageShape, "")
+	if refusal, ok := errors.AsType[*extract.Refusal](err); !ok || refusal.Reason != extract.Refused || len(s.seen) != 2 {
+		t.Errorf("got %v after %d calls", err, len(s.seen))
+	}
+}
+
+func TestTheLastRefusalIsInTheError(t *testing.T) {
+	_, err := retry.Cast[person](t.Context(), scripted(`no`, `{}`).model, ageShape, "")
+	var refusal *extract.Refusal
+	if !errors.As(err, &refusal) || refusal.Issues[0].Path != "/age" || !errors.Is(err, errOutOfReplies) {
+		t.Errorf("got %v, %+v", err, refusal)
+	}
+}
+
+func TestAHistoryComesBeforeThePrompt(t *testing.T) {
+	history := []retry.Message{{Role: "user", Content: "Meet Ada."}, {Role: "assistant", Content: "Hello."}, {Role: "user", Content: "How old?"}}
+	apart, within := scripted(`{"age": 1}`), scripted(`{"age": 1}`)
+	_, apartErr := retry.Cast[person](t.Context(), apart.model, ageShape, "How old?", retry.WithMessages(history[:2]...), retry.WithSystem("Be brief."))
+	_, withinErr := retry.Cast[person](t.Context(), within.model, ageShape, "", retry.WithMessages(history...), retry.WithSystem("Be brief."))
+	sent := apart.seen[0]
+	if apartErr != nil || withinErr != nil || !reflect.DeepEqual(sent, within.seen[0]) || !reflect.DeepEqual(sent[1:3], history[:2]) || history[2].Content != "How old?" {
+		t.Errorf("got %q and %q", sent, within.seen[0])
+	}
+}
+
+func TestReplyFrom(t *testing.T) {
+	const call = `{"type":"tool_use","name":"f","input":{"a":1}}`
+	for response, want := range map[string]retry.Reply{
+		`{"type":"message","content":[{"type":"text","text":"hi"}],"stop_reason":"max_tokens"}`:         {Text: "hi", FinishReason: "max_tokens"},
+		`{"type":"message","content":[` + call + `],"stop_reason":"tool_use"}`:                          {Text: `{"a":1}`, FinishReason: "tool_use"},
+		`{"type":"message","content":[` + call + `,` + call + `]}`:                                      {Text: strings.Repeat(`<tool_call>{"a":1}</tool_call>`+"\n", 2)},
+		`{"type":"message","content":[],"stop_reason":"schema_enforcement_failed"}`:                     {FinishReason: "schema_enforcement_failed"},
+		`{"object":"chat.completion","choices":[{"message":{"refusal":"No."},"finish_reason":"stop"}]}`: {Text: "No.", FinishReason: "refusal"},
+		`{"done":false,"message":{"content":"1"}}`:                                                      {Text: "1", FinishReason: "incomplete"},
+	} {
+		if got, err := retry.ReplyFrom([]byte(response)); err != nil || got != want {
+			t.Errorf("%s: got %+v, %v", response, got, err)
+		}
+	}
+	if _, err := retry.ReplyFrom([]byte(`{"error":{"message":"Bad key"}}`)); err == nil || !strings.Contains(err.Error(), "Bad key") {
+		t.Errorf("a provider's error: %v", err)
+	}
+}

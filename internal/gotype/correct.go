@@ -18,6 +18,8 @@ type corrector struct {
 	names       map[reflect.Type]string
 	// uses counts the references to each definition.
 	uses map[string]int
+	// isReadAgain marks the definitions that [corrector.fieldsToReadAgain] may have left unused.
+	isReadAgain map[string]bool
 }
 
 func definitionOf(s *jsonschema.Schema) string { return strings.TrimPrefix(s.Ref, "#/$defs/") }

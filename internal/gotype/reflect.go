@@ -26,8 +26,8 @@ func Schema(t reflect.Type) (document []byte, err error) {
 			err = fmt.Errorf("%v has no JSON Schema: %v", t, cause)
 		}
 	}()
-	c := corrector{names: map[reflect.Type]string{}, uses: map[string]int{}}
-	reflector := jsonschema.Reflector{Anonymous: true, Namer: c.name, Mapper: specialSchema, AdditionalFields: fieldsToReadAgain}
+	c := corrector{names: map[reflect.Type]string{}, uses: map[string]int{}, isReadAgain: map[string]bool{}}
+	reflector := jsonschema.Reflector{Anonymous: true, Namer: c.name, Mapper: specialSchema, AdditionalFields: c.fieldsToReadAgain}
 	root := reflector.ReflectFromType(pointee(t))
 	c.definitions = root.Definitions
 	c.correct(pointee(t), root)
@@ -37,6 +37,8 @@ func Schema(t reflect.Type) (document []byte, err error) {
 		root = c.definitions[name]
 		delete(c.definitions, name)
 	}
+	// A named list that has tags was read again without its name.
+	maps.DeleteFunc(c.definitions, func(name string, _ *jsonschema.Schema) bool { return c.uses[name] == 0 && c.isReadAgain[name] })
 	whole := *root
 	whole.Version, whole.Definitions = "", c.definitions
 	if len(c.definitions) == 0 {
@@ -122,13 +124,14 @@ func embedsAgain(chain []reflect.Type) bool {
 }
 
 // fieldsToReadAgain returns the fields that the library misreads, in a form that it reads well. What it reads last counts.
-func fieldsToReadAgain(t reflect.Type) []reflect.StructField {
+func (c *corrector) fieldsToReadAgain(t reflect.Type) []reflect.StructField {
 	var again []reflect.StructField
 	for _, f := range fieldsOf(t) {
 		// It drops the tags of a list whose type has a name.
 		list := pointee(f.Type)
 		losesTags := list.Kind() == reflect.Slice && list.Name() != "" && !hasOwnForm(list) && f.Tag.Get("jsonschema") != ""
 		if losesTags {
+			c.isReadAgain[c.name(list)] = true
 			f.Type = reflect.SliceOf(list.Elem())
 		}
 		if losesTags || f.hasRivals {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"os"
 	"os/exec"
@@ -11,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -23,7 +26,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PATH", pathWithPrograms())
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "resave": resave},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "resave": resave, "gzip": compress},
 	})
 }
 
@@ -35,12 +38,23 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// resave utf8|utf16le|utf16be FILE... saves files as Windows does, with a BOM and CRLF.
-func resave(ts *testscript.TestScript, _ bool, args []string) {
-	encoding := unicode.UTF8BOM
-	if args[0] != "utf8" {
-		encoding = unicode.UTF16(args[0] == "utf16le", unicode.UseBOM)
+// compress FILE... writes FILE.gz.
+func compress(ts *testscript.TestScript, _ bool, names []string) {
+	for _, name := range names {
+		var zipped bytes.Buffer
+		writer := gzip.NewWriter(&zipped)
+		must(writer.Write([]byte(ts.ReadFile(name))))
+		ts.Check(writer.Close())
+		ts.Check(os.WriteFile(ts.MkAbs(name+".gz"), zipped.Bytes(), 0o600))
 	}
+}
+
+// resave ENCODING FILE... saves files as Windows does, with CRLF and a BOM if the encoding has one.
+func resave(ts *testscript.TestScript, _ bool, args []string) {
+	encoding := map[string]encoding.Encoding{
+		"utf8": unicode.UTF8BOM, "windows1252": charmap.Windows1252,
+		"utf16le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "utf16be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	}[args[0]]
 	for _, name := range args[1:] {
 		saved := must(encoding.NewEncoder().String(strings.ReplaceAll(ts.ReadFile(name), "\n", "\r\n")))
 		ts.Check(os.WriteFile(ts.MkAbs(args[0]+"-"+name), []byte(saved), 0o600))

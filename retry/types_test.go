@@ -1,0 +1,99 @@
+package retry_test
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/retry"
+	"github.com/agentcast/agentcast/validator"
+)
+
+func assertDecodes[T any](t *testing.T, shape, reply string, want T) {
+	t.Helper()
+	got, err := retry.Cast[T](t.Context(), scripted(reply).model, validator.MustCompile(shape), "")
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %+v, %v", reply, got, err)
+	}
+}
+
+type line struct {
+	Qty int `json:"qty"`
+}
+
+// defaulted decodes itself through encoding/json, as is usual.
+type defaulted line
+
+func (d *defaulted) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, (*line)(d)) }
+
+func TestOnlyCheckedKeysFillAField(t *testing.T) {
+	const shape, reply = `{"qty": "integer(1..10)"}`, `{"qty": 5, "Qty": 500}`
+	assertDecodes(t, shape, reply, line{5})
+	assertDecodes(t, shape, reply, &line{5})
+	assertDecodes(t, shape, reply, defaulted{5})
+	assertDecodes(t, shape, reply, struct{ line }{line{5}})
+	assertDecodes(t, shape, reply, struct{ Qty int }{5})
+	assertDecodes(t, shape, reply, map[string]int{"qty": 5, "Qty": 500})
+	assertDecodes(t, `{"a": [`+shape+`]}`, `{"a": [`+reply+`]}`, map[string][]*line{"a": {{5}}})
+	assertDecodes(t, `"map<{qty: integer(1..10)}|null>"`, `{"a": `+reply+`}`, map[string]line{"a": {5}})
+	assertDecodes(t, `{"qty": "integer(1..10)?", "QTY": "integer"}`, `{"QTY": 500}`, line{})
+	// encoding/json takes the long s for an s.
+	assertDecodes(t, `{"size": "integer(1..10)?", "n": "integer"}`, `{"n": 1, "ſize": 500}`, struct{ N, Size int }{N: 1})
+	// A field that the shape does not declare is filled as ever.
+	assertDecodes(t, shape, `{"qty": 5, "note": "x"}`, struct {
+		Qty  int
+		Note string
+	}{5, "x"})
+
+	_, err := retry.Cast[[2]int](t.Context(), scripted(`[1, 2, 3]`).model, validator.MustCompile(`"integer[]"`), "")
+	if err == nil || !strings.Contains(err.Error(), "cannot hold a list of 3") {
+		t.Errorf("a list that is too long: %v", err)
+	}
+}
+
+// errorBeforeAsking returns why a cast did not call its model, or "".
+func errorBeforeAsking[T any](t *testing.T, shape string, opts ...retry.Option) string {
+	s := scripted()
+	_, err := retry.Cast[T](t.Context(), s.model, validator.MustCompile(shape), "", opts...)
+	if len(s.seen) > 0 {
+		return ""
+	}
+	return err.Error()
+}
+
+type tree struct{ Kids []tree }
+
+func TestWhatIsFoundBeforeTheFirstCall(t *testing.T) {
+	for i, c := range []struct{ got, want string }{
+		{errorBeforeAsking[line](t, `{"count": "integer"}`), `retry_test.line has none of the fields of the shape, such as ["count"]`},
+		{errorBeforeAsking[struct{ qty int }](t, `{"qty": "integer"}`), "none of the fields"},
+		{errorBeforeAsking[line](t, `{"qty": "string|null"}`), "int can never hold field 'qty', which is string"},
+		{errorBeforeAsking[line](t, `[{"qty": "integer"}]`), "can never hold the shape, which is array"},
+		{errorBeforeAsking[map[string][]line](t, `{"a": [{"qty": "boolean"}]}`), "field 'a[].qty'"},
+		{errorBeforeAsking[struct{ At time.Time }](t, `{"at": "integer"}`), "time.Time can never hold"},
+		{errorBeforeAsking[chan int](t, `"any"`), "can never hold"},
+		{errorBeforeAsking[line](t, `{"qty": "integer"}`, retry.WithCastOptions(extract.FromDialect("klingon"))), "klingon"},
+		{errorBeforeAsking[line](t, `{"qty": "integer"}`, nil), "nil"},
+		{errorBeforeAsking[line](t, `{"qty": "integer"}`, retry.WithCastOptions(nil)), "nil"},
+		{errorBeforeAsking[line](t, `{"qty": "integer"}`, retry.WithCheck[line](nil)), "nil"},
+
+		{errorBeforeAsking[line](t, `{"qty": "integer|string", "other": "string"}`, retry.OnAttempt(nil)), ""},
+		{errorBeforeAsking[line](t, `"{kind: 'a', qty: string} | {kind: 'b', qty: number}"`), ""},
+		{errorBeforeAsking[tree](t, `{"$defs": {"T": {"kids": "T[]"}}, "$root": "T"}`), ""},
+		{errorBeforeAsking[struct{ A struct{} }](t, `{"a": {"b": "string"}}`), ""},
+		{errorBeforeAsking[json.RawMessage](t, `{"qty": "string"}`), ""},
+	} {
+		if !strings.Contains(c.got, c.want) || c.want == "" && c.got != "" {
+			t.Errorf("case %d: got %q, want %q", i, c.got, c.want)
+		}
+	}
+	for _, v := range []*validator.Validator{nil, {}} {
+		if _, err := retry.Cast[line](t.Context(), scripted().model, v, ""); err == nil || errors.Is(err, errOutOfReplies) {
+			t.Errorf("an empty validator: %v", err)
+		}
+	}
+}
