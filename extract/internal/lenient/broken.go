@@ -63,8 +63,12 @@ func afterCloser(closers []byte, c byte) []byte {
 	if c != ')' {
 		closers = bytes.TrimRight(closers, ")")
 	}
-	if last := len(closers) - 1; last >= 0 && (c != ')' || closers[last] != '}') {
-		return closers[:last]
+	if len(closers) == 0 {
+		return closers
 	}
-	return closers
+	last := len(closers) - 1
+	if c == ')' && closers[last] == '}' {
+		return closers
+	}
+	return closers[:last]
 }

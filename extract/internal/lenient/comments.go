@@ -10,11 +10,11 @@ import (
 const commentInDoubt = "this could be a comment or a value; put text in double quotes, and leave comments out"
 
 // skipTrivia skips spaces and comments. It fails at a comment that stands for data, or may be data.
-func (p *parser) skipTrivia() bool {
+func (p *parser) skipTrivia() {
 	for {
 		p.pos = jsontree.SkipSpace(p.text, p.pos)
 		if c := p.at(); c != '/' && c != '#' && c < utf8.RuneSelf {
-			return true
+			return
 		}
 		if next := SkipSpace(p.text, p.pos); next > p.pos {
 			p.pos = next
@@ -22,16 +22,16 @@ func (p *parser) skipTrivia() bool {
 			continue
 		}
 		if !commentAt(p.text, p.pos) {
-			return true
+			return
 		}
 		body, end := readComment(p.text, p.pos)
 		switch {
 		case standsForData(body):
 			p.failAt(p.pos, end, Placeholder, "")
-			return false
+			return
 		case p.mayBeData(body):
 			p.failAt(p.pos, end, Syntax, commentInDoubt)
-			return false
+			return
 		}
 		// In ["a" #b, "c"] the comment hides the rest of the list.
 		p.needsClosers = p.needsClosers || hidesCloser(body)
@@ -42,7 +42,10 @@ func (p *parser) skipTrivia() bool {
 
 func commentAt(text string, i int) bool {
 	c, next := jsontree.At(text, i), jsontree.At(text, i+1)
-	return c == '#' || c == '/' && (next == '/' || next == '*')
+	if c == '/' {
+		return next == '/' || next == '*'
+	}
+	return c == '#'
 }
 
 func readComment(text string, i int) (body string, end int) {
@@ -72,15 +75,19 @@ func (p *parser) mayBeData(body string) bool {
 		return false
 	}
 	touchesText := !IsSpace(runeAt(body, 0))
-	// A comment that ends in a comma is written like an item, unless it holds one that was struck out.
-	if strings.HasSuffix(body, ",") && (touchesText || p.at() == '#') {
-		return !ValueAhead(body, SkipSpace(body, 0)) || p.at() == '#' && touchesText
-	}
-	if p.at() == '#' {
-		return touchesText
+	isHash := p.at() == '#'
+	switch {
+	case isHash && touchesText: // a colour or a hashtag
+		return true
+	case strings.HasSuffix(body, ",") && (isHash || touchesText):
+		// It is written like an item, unless it holds one that was struck out.
+		return !ValueAhead(body, SkipSpace(body, 0))
+	case isHash:
+		return false
 	}
 	firstWord, _, _ := strings.Cut(body, " ")
-	return strings.ContainsAny(strings.TrimRight(firstWord, "."), "./") && isWordRune(runeAt(body, 0))
+	isAddress := strings.ContainsAny(strings.TrimRight(firstWord, "."), "./")
+	return isAddress && isWordRune(runeAt(body, 0))
 }
 
 // mayBeItems reports whether the comments that are all of a list may be its items, such as headings.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/extract/internal/words"
+	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
 // This file recognises what stands in the place of data.
@@ -25,12 +26,13 @@ func standsForData(comment string) bool {
 	return ellipsisAt(comment, 0) || admitsOmission(comment)
 }
 
-// failPlaceholder fails, and reports that it did, if an ellipsis, a blank or a <slot> is next.
-func (p *parser) failPlaceholder() bool {
-	isSlot := p.at() == '<' && !endMarkAt(p.text, p.pos) && !stringAhead(p.text, p.pos) && strings.Contains(lineAt(p.text, p.pos), ">")
-	if !isSlot && !ellipsisAt(p.text, p.pos) && !strings.HasPrefix(p.text[p.pos:], "___") {
-		return false
+// atPlaceholder reports whether an ellipsis, a blank or a <slot> is next.
+func (p *parser) atPlaceholder() bool {
+	if p.at() != '<' {
+		return ellipsisAt(p.text, p.pos) || strings.HasPrefix(p.text[p.pos:], "___")
 	}
-	p.failAt(p.pos, p.pos, Placeholder, "")
-	return true
+	isToken := endMarkAt(p.text, p.pos) || stringAhead(p.text, p.pos)
+	return !isToken && strings.Contains(lineAt(p.text, p.pos), ">")
 }
+
+func (p *parser) failPlaceholder() *jsontree.Value { return p.failAt(p.pos, p.pos, Placeholder, "") }

@@ -21,7 +21,8 @@ func ReadEscaped(text string, start int, options Options) Reading {
 	options.Valid = jsontree.Check(once) == nil
 	r := Read(once, 0, options)
 	// The brackets did match, so a reading that ends anywhere else has gone astray.
-	if r.Failure.Problem == CutOff || r.Value != nil && r.End != len(once) {
+	endsEarly := r.Value != nil && r.End != len(once)
+	if endsEarly || r.Failure.Problem == CutOff {
 		r.Value, r.Failure = nil, failure
 	}
 	r.End, r.Failure.Cause = end, start
@@ -38,7 +39,8 @@ func unescape(text string, start int) (once string, end int) {
 		if r == '\\' && jsontree.ScanEscape(text, i) > 0 {
 			r, size = jsontree.DecodeEscape(text[i:])
 		}
-		out, i = utf8.AppendRune(out, r), i+size
+		out = utf8.AppendRune(out, r)
+		i += size
 		switch {
 		case escaped:
 			escaped = false

@@ -38,11 +38,20 @@ func decode(body string, singleQuoted bool) (d decoding) {
 	default:
 		d = decodeText(body, singleQuoted)
 	}
-	d.control = strings.Contains(body, "\n") // by far the commonest
-	for i := 0; i < len(body) && !d.control; i++ {
-		d.control = body[i] < ' '
-	}
+	d.control = hasControl(body)
 	return d
+}
+
+func hasControl(body string) bool {
+	if strings.Contains(body, "\n") { // by far the commonest, and quick to find
+		return true
+	}
+	for i := range len(body) {
+		if body[i] < ' ' {
+			return true
+		}
+	}
+	return false
 }
 
 // rewrite copies a string's body, and has escape append what each backslash stands for and return how much it read.
@@ -76,16 +85,19 @@ func decodeText(body string, singleQuoted bool) (d decoding) {
 	// These are the first escape that is doubtful beside any kept backslash, and the first that is so in a path.
 	var anywhere, inPath decoding
 	d.text = rewrite(body, func(text []byte, i int) ([]byte, int) {
-		letter, next := jsontree.At(body, i+1), runeAt(body, i+2)
+		letter := jsontree.At(body, i+1)
 		switch {
 		case letter == '\'':
 			d.badEscape = d.badEscape || !singleQuoted
-			return append(text, '\''), 2
+			return append(text, '\''), len(`\'`)
+		case continuesLine(body, i):
+			d.badEscape = true
+			return text, len("\\\n")
 		case jsontree.ScanEscape(body, i) > 0:
 			if mayBeLiteral(body, i) {
 				anywhere.doubt(i)
 			}
-			if strings.IndexByte("nrt", letter) >= 0 && isWordRune(next) {
+			if strings.IndexByte("nrt", letter) >= 0 && isWordRune(runeAt(body, i+2)) {
 				inPath.doubt(i)
 			}
 			return appendEscape(text, body[i:])
@@ -94,9 +106,8 @@ func decodeText(body string, singleQuoted bool) (d decoding) {
 		if isPythonEscape {
 			anywhere.doubt(i)
 		}
-		before := runeBefore(body, i)
-		likePath = likePath || (isWordRune(before) || before == ':' || before == '.') && isWordRune(rune(letter))
 		kept = true
+		likePath = likePath || separatesFolders(body, i)
 		return append(text, '\\'), 1
 	})
 	d.badEscape = d.badEscape || kept
@@ -109,12 +120,29 @@ func decodeText(body string, singleQuoted bool) (d decoding) {
 	return d
 }
 
+// continuesLine reports whether the backslash at i ends a line whose break is already written as \n, as in C or Python.
+func continuesLine(body string, i int) bool {
+	return jsontree.At(body, i+1) == '\n' && strings.HasSuffix(body[:i], `\n`) && !strings.HasSuffix(body[:i], `\\n`)
+}
+
+// separatesFolders reports whether the backslash at i stands between two names, as in a path.
+func separatesFolders(body string, i int) bool {
+	before := runeBefore(body, i)
+	endsName := isWordRune(before) || before == ':' || before == '.'
+	return endsName && isWordRune(rune(jsontree.At(body, i+1)))
+}
+
+// isTripled reports whether the pair of backslashes at i comes before one that starts no escape, as in \\\implies.
+func isTripled(body string, i int) bool {
+	return jsontree.At(body, i+2) == '\\' && isASCIILetter(jsontree.At(body, i+3)) && jsontree.ScanEscape(body, i+2) < 0
+}
+
 // mayBeLiteral reports whether the legal escape at i looks like a backslash that was meant as one.
 func mayBeLiteral(body string, i int) bool {
 	letter, next := body[i+1], runeAt(body, i+2)
 	if letter == '\\' {
 		startsShare := i == 0 && isWordRune(next) && isWordRune(runeAt(body, i+3)) // \\host\share
-		return next == ' ' || startsShare
+		return next == ' ' || startsShare || isTripled(body, i)
 	}
 	startsWord := (letter == 't' || letter == 'r') && 'a' <= next && next <= 'z'
 	return startsWord || mistakenEscape(body, i) != ""
@@ -130,7 +158,8 @@ func mistakenEscape(text string, i int) string {
 			return ""
 		}
 		name := commandAt(text, i)
-		if commandOf(name) == 0 && (len(name) == 1 || !followsDrive(text, i)) {
+		isFolder := len(name) > 1 && followsDrive(text, i)
+		if commandOf(name) == 0 && !isFolder {
 			return ""
 		}
 	default:
@@ -141,14 +170,21 @@ func mistakenEscape(text string, i int) string {
 
 // isRawPath reports whether a string starts as C:\temp does, which JSON reads with a control character.
 func isRawPath(body string) bool {
+	if len(body) <= len(`C:\t`) || body[1:3] != `:\` {
+		return false
+	}
 	// A line may well start with "A:" or "Q:".
-	startsWithDrive := len(body) > len(`C:\t`) && 'C' <= body[0] && body[0] <= 'H' && body[1:3] == `:\`
-	return startsWithDrive && strings.IndexByte("bfnrt", body[3]) >= 0 && 'a' <= body[4] && body[4] <= 'z'
+	isDrive := 'C' <= body[0] && body[0] <= 'H'
+	startsFolder := strings.IndexByte("bfnrt", body[3]) >= 0 && 'a' <= body[4] && body[4] <= 'z'
+	return isDrive && startsFolder
 }
 
 // followsDrive reports whether a drive such as C: comes before i.
 func followsDrive(text string, i int) bool {
-	return i >= 2 && text[i-1] == ':' && 'A' <= text[i-2] && text[i-2] <= 'Z' && !isWordRune(runeBefore(text, i-2))
+	if i < len("C:") || text[i-1] != ':' {
+		return false
+	}
+	return 'A' <= text[i-2] && text[i-2] <= 'Z' && !isWordRune(runeBefore(text, i-2))
 }
 
 // FirstMistakenEscape returns the first escape in JSON text that may well be a mistake, such as that of C:\temp, or "".

@@ -43,7 +43,10 @@ func (p *parser) canEndAt(i int) bool {
 		return true
 	case p.closerAt(next):
 		// In "d["k"]" a quote follows the closer. In a quoted reply, one ends the text.
-		return quoteAt(p.text, next+1) == 0 || len(p.closers) == 1 && quoteBeforeEnd(p.text, next+1)
+		if quoteAt(p.text, next+1) == 0 {
+			return true
+		}
+		return len(p.closers) == 1 && quoteBeforeEnd(p.text, next+1)
 	case commentAt(p.text, next):
 		// In <a href="#top"> the quote opens what follows.
 		opensText := next == i && leadsToQuotation(runeBefore(p.text, i-1))

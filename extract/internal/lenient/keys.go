@@ -14,24 +14,30 @@ func (p *parser) key() (key string, ok bool) {
 	} else {
 		key, ok = p.bareKey()
 	}
-	if !ok || !p.skipTrivia() {
+	if !ok {
 		return "", false
 	}
-	if !p.takeMark(':') {
+	p.skipTrivia()
+	if p.failed() {
+		return "", false
+	}
+	hasColon := p.takeMark(':')
+	if !hasColon {
 		p.fail("expected ':' after the key")
 		return "", false
 	}
-	return key, p.skipTrivia()
+	p.skipTrivia()
+	return key, !p.failed()
 }
 
 func (p *parser) bareKey() (string, bool) {
 	end := bareKeyEnd(p.text, p.pos)
 	switch key := p.text[p.pos:end]; {
+	case key == "" && p.atPlaceholder():
+		p.failPlaceholder()
 	case key == "":
-		if !p.failPlaceholder() {
-			p.fail("expected a key in double quotes")
-		}
-	case jsontree.IsDigit(key[0]) && !keyAhead(p.text, p.pos) && end < len(p.text):
+		p.fail("expected a key in double quotes")
+	case jsontree.IsDigit(key[0]) && !keyAhead(p.text, p.pos): // the 480 of 12,480
 		p.fail("a number has a comma in it, or a key is missing; write numbers without thousands separators, and with a decimal point")
 	default:
 		p.pos = end

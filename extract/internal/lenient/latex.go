@@ -20,11 +20,11 @@ const (
 )
 
 var commands = sync.OnceValue(func() map[string]command {
-	const likelyNames = "ne neg neq ni not nu nmid nless natural rm rho rangle root tag tan tau text to top tt tiny"
+	const likelyNames = "ne neg neq ni not nu nmid nless natural rm rho rangle ref root tag tan tau text thanks title to top tt tiny"
 	const certainNames = "backslash bar because begin beta bf big bigcap bigcup bigg biggl biggr bigl bigoplus bigr binom blacksquare bm bmod " +
 		"boldsymbol bot boxed breve bullet fbox flat footnote forall frac frown " +
-		"nabla nearrow newcommand newline nexists ngeq nleq noindent nolimits nonumber notin nparallel nsubseteq " +
-		"rbrace rbrack rceil renewcommand rfloor right rightarrow rightharpoonup rightleftharpoons rvert " +
+		"nabla nearrow newcommand newenvironment newline nexists ngeq nleq noindent nolimits nonumber notin nparallel nsubseteq " +
+		"rbrace rbrack rceil renewcommand renewenvironment rfloor right rightarrow rightharpoonup rightleftharpoons rvert " +
 		"tanh tbinom textbf textcolor textit textnormal textrm textsf textstyle texttt tfrac therefore theta tilde times triangle triangleq " +
 		// The rest start no escape. They only show that a string is LaTeX.
 		"alpha angle approx cap cdot cdots circ cong cos cup delta dfrac div dots ell emph end epsilon equiv gamma gcd ge geq hat in infty int " +
@@ -72,7 +72,8 @@ func commandAt(text string, i int) string {
 func isLaTeX(body string) bool {
 	for i := range backslashes(body) {
 		// "Part A:\n" is no drive.
-		if followsDrive(body, i) && (i == len("C:") || jsontree.At(body, i+1) != 'n') {
+		mayEndHeading := i > len("C:") && jsontree.At(body, i+1) == 'n'
+		if followsDrive(body, i) && !mayEndHeading {
 			return false
 		}
 		if showsLaTeX(body, i) {
@@ -82,6 +83,7 @@ func isLaTeX(body string) bool {
 	return false
 }
 
+// showsLaTeX reports whether the backslash at i can hardly be anything else.
 func showsLaTeX(body string, i int) bool {
 	letter := jsontree.At(body, i+1)
 	switch {
@@ -97,17 +99,47 @@ func showsLaTeX(body string, i int) bool {
 	after := jsontree.At(body, i+1+len(name))
 	switch {
 	case known == 0:
-		// Code has a tab or a line break before "else{", but nothing has a backspace or a form feed there.
-		takesArgument := after == '{' && (letter == 'b' || letter == 'f')
-		return len(name) > 3 && (takesArgument || letter != 'n' && inInlineMath(body, i))
+		return len(name) > longestVariable && standsAsCommand(body, i, after)
 	case after == '{':
 		return true
 	case known == certain:
 		return after == ' ' || !followsFolder(body, i)
 	}
-	// A tab or a return between spaces is no real one.
-	standsAlone := runeBefore(body, i) == ' ' && after == ' ' && (letter != 'n' || name == "neq")
-	return standsAlone || inInlineMath(body, i)
+	return isNoWhiteSpace(body, i, name) || inDollarSigns(body, i)
+}
+
+// longestVariable is the size up to which the letters after a backslash may be an escape and a variable.
+const longestVariable = 3
+
+// standsAsCommand reports whether the unknown name at i, with the byte after it, stands where only a command would.
+func standsAsCommand(body string, i int, after byte) bool {
+	letter := body[i+1]
+	switch {
+	case letter == 'n':
+		return false
+	case after != '{':
+		return inDollarSigns(body, i)
+	case letter == 't': // code has a tab before "else{", but not a space before the tab
+		return runeBefore(body, i) == ' ' || inDollarSigns(body, i)
+	}
+	// No text has a backspace, a form feed or a lone return before a word.
+	return letter == 'b' || letter == 'f' || letter == 'r' || inDollarSigns(body, i)
+}
+
+// isNoWhiteSpace reports whether the likely name at i stands where no real tab, return or line break would.
+func isNoWhiteSpace(body string, i int, name string) bool {
+	rest := body[i+1+len(name):]
+	betweenSpaces := runeBefore(body, i) == ' ' && strings.HasPrefix(rest, " ")
+	startsTerm := i == 0 || strings.IndexByte(" =+(", body[i-1]) >= 0
+	switch name[0] {
+	case 'n': // a line may end in a space, and the next start with "e" or "u"
+		return betweenSpaces && name == "neq"
+	case 'r': // a real return comes before a line break
+		return startsTerm
+	}
+	// \tan(x), \tau_1 and \text {m}
+	hasOperand := strings.IndexByte("_^(", jsontree.At(rest, 0)) >= 0 || strings.HasPrefix(rest, " {")
+	return betweenSpaces || startsTerm && hasOperand
 }
 
 func ahead(text string, i int) string { return text[i:min(i+maxLookahead, len(text))] }
@@ -128,16 +160,24 @@ func followsFolder(body string, i int) bool {
 	return i-start >= shortestWord && !isCommand
 }
 
-// inInlineMath reports whether i lies between the dollar signs of a formula on one line. A price or a variable follows its sign.
-func inInlineMath(body string, i int) bool {
+// inDollarSigns reports whether i lies between the dollar signs of a formula on one line.
+func inDollarSigns(body string, i int) bool {
 	before := behind(body, i)
 	before = before[strings.LastIndexByte(before, '\n')+1:]
 	inside, after, closes := strings.Cut(ahead(body, i), "$")
-	if !closes || strings.Count(before, "$")%2 == 0 || strings.Contains(inside, "\n") {
+	if !closes || strings.Contains(inside, "\n") {
 		return false
 	}
+	if strings.Count(before, "$$")%2 == 1 {
+		// A displayed formula often has lines of its own, and then its \n is a real one.
+		opening := before[strings.LastIndex(before, "$$"):]
+		hasLines := strings.Contains(opening, `\n`) || strings.HasSuffix(inside, `\n`)
+		return strings.HasPrefix(after, "$") && !hasLines
+	}
 	next := runeAt(after, 0)
-	return !isWordRune(next) && next != '{' && next != '(' && !strings.HasSuffix(inside, " ")
+	// $5, $name, ${name} and $(command) close nothing.
+	startsOther := isWordRune(next) || next == '{' || next == '(' || strings.HasSuffix(inside, " ")
+	return strings.Count(before, "$")%2 == 1 && !startsOther
 }
 
 // inParentheses reports whether i lies between \( and \).
@@ -152,7 +192,10 @@ func hasDoubledCommand(body string) bool {
 		if jsontree.At(body, i+1) != '\\' {
 			continue
 		}
-		if commandOf(commandAt(body, i+1)) != 0 || strings.IndexByte("()]$%", jsontree.At(body, i+2)) >= 0 || strings.HasPrefix(body[i:], `\\\\`) {
+		isCommand := commandOf(commandAt(body, i+1)) != 0
+		isSymbol := strings.IndexByte("()]$%", jsontree.At(body, i+2)) >= 0
+		isLineEnd := strings.HasPrefix(body[i:], `\\\\`)
+		if isCommand || isSymbol || isLineEnd {
 			return true
 		}
 	}
@@ -170,17 +213,29 @@ const (
 	unclear
 )
 
+// A formula is a string of LaTeX.
+type formula struct {
+	body string
+	// isMixed is set if some commands have doubled backslashes.
+	isMixed bool
+	// hasRows is set if it has an environment, such as a matrix, whose rows end in \\.
+	hasRows bool
+}
+
 func decodeLaTeX(body string) (d decoding) {
-	isMixed := hasDoubledCommand(body)
+	f := formula{body, hasDoubledCommand(body), strings.Contains(body, `\begin{`)}
 	d.text = rewrite(body, func(text []byte, i int) ([]byte, int) {
 		if jsontree.ScanEscape(body, i) < 0 {
 			d.badEscape = true
+			if continuesLine(body, i) {
+				return text, len("\\\n")
+			}
 			if jsontree.At(body, i+1) == '\'' {
 				return append(text, '\''), 2
 			}
 			return append(text, '\\'), 1
 		}
-		switch meaningAt(body, i, isMixed) {
+		switch f.meaningAt(i) {
 		case asBackslash:
 			d.latex = true
 			return append(text, '\\'), 1
@@ -195,49 +250,65 @@ func decodeLaTeX(body string) (d decoding) {
 	return d
 }
 
-// meaningAt reads the legal escape at i. In a mixed string, some commands have doubled backslashes.
-func meaningAt(body string, i int, isMixed bool) meaning {
-	letter, next := body[i+1], jsontree.At(body, i+2)
-	name := commandAt(body, i)
+// meaningAt reads the legal escape at i.
+func (f formula) meaningAt(i int) meaning {
+	letter, next := f.body[i+1], jsontree.At(f.body, i+2)
+	name := commandAt(f.body, i)
+	known := commandOf(name)
+	isLong := len(name) > longestVariable
+	takesArgument := isLong && jsontree.At(f.body, i+1+len(name)) == '{'
 	switch {
 	case letter == '\\':
-		return meaningOfPair(body, i, isMixed)
+		return f.meaningOfPair(i)
 	case letter == 'b', letter == 'f': // no formula holds a backspace or a form feed
 		return asBackslash
 	case letter != 'n' && letter != 'r' && letter != 't':
 		return asEscape
-	case commandOf(name) == certain:
+	case known == certain:
 		return asBackslash
-	case commandOf(name) == likely && letter == 'n':
-		return meaningOfShortName(body, i, name)
-	case commandOf(name) == likely, jsontree.At(body, i+1+len(name)) == '{' && len(name) > 3 && letter != 'n':
+	case known == likely && letter == 'n':
+		return meaningOfShortName(f.body, i, name)
+	case known == likely, takesArgument && letter != 'n':
 		return asBackslash
 	case next < 'a' || next > 'z':
 		return asEscape
-	case letter != 'n', len(name) > 3 && inInlineMath(body, i): // it may be a command that is not known
+	case letter != 'n', isLong && inDollarSigns(f.body, i): // it may be a command that is not known
 		return unclear
-	case isWordRune(runeBefore(body, i)) && !strings.Contains(behind(body, i), " ") && !strings.Contains(ahead(body, i), " "): // it may be a path, as \log\new
+	case mayBeInPath(f.body, i):
 		return unclear
 	}
 	return asEscape
 }
 
-// meaningOfPair reads the two backslashes at i.
-func meaningOfPair(body string, i int, isMixed bool) meaning {
-	next := jsontree.At(body, i+2)
+// mayBeInPath reports whether i follows a word, with no space near it, as in \log\new.
+func mayBeInPath(body string, i int) bool {
+	return isWordRune(runeBefore(body, i)) && !strings.Contains(behind(body, i), " ") && !strings.Contains(ahead(body, i), " ")
+}
+
+// meaningOfPair reads the two backslashes at i, which are one that was escaped or the end of a line.
+func (f formula) meaningOfPair(i int) meaning {
+	next := jsontree.At(f.body, i+2)
+	if f.isMixed {
+		standsAlone := IsSpace(rune(next)) && !strings.HasSuffix(f.body[:i], `\\`)
+		switch {
+		case isTripled(f.body, i) && f.hasRows: // the last row, as in \\\end
+			return asLineEnd
+		case isTripled(f.body, i), standsAlone:
+			return unclear
+		}
+		return asEscape
+	}
 	switch {
-	case !isMixed && (next == '{' || next == '}'): // an escaped brace, or a line's end before it
-		return unclear
-	case !isMixed && next == '[' && !jsontree.IsDigit(jsontree.At(body, i+3)): // \[ escaped, or a line's end as in \\[2pt]
-		return unclear
-	case !isMixed && len(commandAt(body, i+1)) > 2:
-		return unclear
-	case !isMixed:
+	case next == 0, next == '\\', IsSpace(rune(next)), jsontree.IsDigit(next):
 		return asLineEnd
-	case IsSpace(rune(next)) && !strings.HasSuffix(body[:i], `\\`):
+	case next == '[' && jsontree.IsDigit(jsontree.At(f.body, i+3)): // \\[2pt]
+		return asLineEnd
+	case !f.hasRows: // \\, and \\xi are as likely escaped
+		return unclear
+	case next == '{', next == '}', next == '[', len(commandAt(f.body, i+1)) >= longestVariable:
 		return unclear
 	}
-	return asEscape
+	return asLineEnd
 }
 
 // meaningOfShortName tells a command such as \ne or \nu from a line that starts with e or u.
@@ -245,9 +316,9 @@ func meaningOfShortName(body string, i int, name string) meaning {
 	before, after := runeBefore(body, i), jsontree.At(body, i+1+len(name))
 	betweenSpaces := before == ' ' && (after == ' ' || after == '\\')
 	switch {
-	case name == "neq", betweenSpaces, inInlineMath(body, i), inParentheses(body, i):
+	case name == "neq", betweenSpaces, inDollarSigns(body, i), inParentheses(body, i):
 		return asBackslash
-	case before == '.', before == ':', strings.HasSuffix(body[:i], `\n`):
+	case before == '.', before == ':', strings.HasSuffix(body[:i], `\n`): // a line ends here
 		return asEscape
 	}
 	return unclear

@@ -68,7 +68,8 @@ func markAt(text string, i int, mark byte) int {
 
 func bareKeyEnd(text string, i int) int {
 	for length, r := range text[i:min(i+maxLookahead, len(text))] {
-		if !isWordRune(r) && r != '_' && r != '$' && (length == 0 || r != '-' && r != '.') {
+		joinsWords := length > 0 && (r == '-' || r == '.')
+		if !isWordRune(r) && r != '_' && r != '$' && !joinsWords {
 			return i + length
 		}
 	}
@@ -85,8 +86,12 @@ func keyEnd(text string, i int) int {
 		return -1
 	}
 	if text[i] == '"' {
-		if end, _ := jsontree.ScanString(text, i); end > 0 || ^end == len(text) {
-			return max(end, ^end)
+		end, _ := jsontree.ScanString(text, i)
+		if end > 0 {
+			return end
+		}
+		if failedAt := ^end; failedAt == len(text) {
+			return failedAt
 		}
 	}
 	marks, start := marksFor(runeAt(text, i)), i+size
@@ -94,7 +99,8 @@ func keyEnd(text string, i int) int {
 		switch j := start + at; {
 		case r == '\n':
 			return -1
-		case (r <= '\'' || r >= '‘') && strings.ContainsRune(marks, r) && text[j-1] != '\\' && !isApostrophe(text, j):
+		case '\'' < r && r < '‘': // no quote lies between these
+		case strings.ContainsRune(marks, r) && text[j-1] != '\\' && !isApostrophe(text, j):
 			return j + utf8.RuneLen(r)
 		}
 	}
@@ -136,14 +142,18 @@ func memberAhead(text string, i int) bool {
 
 // ValueAhead reports whether the first token of a value is at i.
 func ValueAhead(text string, i int) bool {
-	if c := jsontree.At(text, i); c == '{' || c == '[' || c == '(' || stringAhead(text, i) || startsNumber(text, i) {
+	c := jsontree.At(text, i)
+	isOpener := c == '{' || c == '[' || c == '('
+	if isOpener || stringAhead(text, i) || startsNumber(text, i) {
 		return true
 	}
 	word := text[i:bareKeyEnd(text, i)]
 	if word == "true" || word == "false" || word == "null" {
 		return true
 	}
-	return (literalFor(word) != "" || isNonNumber(word)) && !startsSentence(text, i+len(word))
+	// "None of them" is prose.
+	isLiteral := literalFor(word) != "" || isNonNumber(word)
+	return isLiteral && !startsSentence(text, i+len(word))
 }
 
 // closerOf returns the closer of a brace or a square bracket.
@@ -174,5 +184,7 @@ func proseAt(text string, i int) bool {
 	if !unicode.IsLetter(first) || strings.HasSuffix(line, ",") {
 		return false
 	}
-	return strings.ContainsRune(".!?。！？", runeBefore(line, len(line))) || !unicode.IsLower(first) && strings.Count(line, " ") >= 2
+	endsAsSentence := strings.ContainsRune(".!?。！？", runeBefore(line, len(line)))
+	startsAsSentence := !unicode.IsLower(first) && strings.Count(line, " ") >= 2
+	return endsAsSentence || startsAsSentence
 }

@@ -15,8 +15,8 @@ func Opens(text string, i int) (opens bool, resume int) {
 		next = SkipSpace(text, next+1)
 	}
 	c := jsontree.At(text, next)
-	// "[#12]" is a reference in prose.
-	isComment := commentAt(text, next) && (c != '#' || next > i+1 || jsontree.At(text, next+1) == ' ')
+	isReference := c == '#' && next == i+1 && jsontree.At(text, next+1) != ' ' // as in [#12]
+	isComment := commentAt(text, next) && !isReference
 	switch {
 	case next == len(text), c == closerOf(text[i]), isComment, ellipsisAt(text, next):
 		return true, next
@@ -34,7 +34,7 @@ func Opens(text string, i int) (opens bool, resume int) {
 		return strings.Contains(lineAt(text, next), ">"), next
 	case c == '`', c == '\\': // a link in Markdown, or mathematics
 		return false, next
-	case c != '"' && quoteAt(text, next) > 0:
+	case c != '"' && quoteAt(text, next) > 0: // it must close on its line, which ['tis so] does not
 		return keyEnd(text, next) > 0 || len(lineAt(text, next)) == maxLookahead, next
 	}
 	return ValueAhead(text, next) || isLiteralPrefix(text[next:]), next
@@ -43,12 +43,15 @@ func Opens(text string, i int) (opens bool, resume int) {
 // isQuotedBracket reports whether the bracket at i ends a quotation in prose, as in: it starts with '['.
 func isQuotedBracket(text string, i int) bool {
 	quote := text[i+1 : i+2]
-	if quote != `"` && quote != "'" || !strings.ContainsRune(" .,)\r\n", runeAt(text, i+2)) {
+	isQuote := quote == `"` || quote == "'"
+	if !isQuote || !strings.ContainsRune(" .,)\r\n", runeAt(text, i+2)) {
 		return false
 	}
 	before := text[max(i-maxLookahead/4, 0):i]
 	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return strings.HasSuffix(line, quote) || quote == `"` && strings.Count(line, quote)%2 == 1
+	// Single quotes cannot be counted, since some are apostrophes.
+	inQuotation := quote == `"` && strings.Count(line, quote)%2 == 1
+	return inQuotation || strings.HasSuffix(line, quote)
 }
 
 // OpensLoosely reports whether a brace is doubled, or comes before a key with = or nothing for its colon.
@@ -61,8 +64,9 @@ func OpensLoosely(text string, i int) bool {
 		return opens
 	}
 	next := SkipSpace(text, i+1)
-	if end := bareKeyEnd(text, next); end > next {
-		return strings.HasPrefix(strings.TrimPrefix(text[end:], " "), "=")
+	if jsontree.At(text, next) == '"' {
+		return unicode.IsLetter(runeAt(text, next+1))
 	}
-	return jsontree.At(text, next) == '"' && unicode.IsLetter(runeAt(text, next+1))
+	end := keyEnd(text, next)
+	return end > 0 && strings.HasPrefix(strings.TrimPrefix(text[end:], " "), "=")
 }

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/extract/internal/words"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -25,8 +26,14 @@ func marksFor(opener rune) string {
 
 // isApostrophe reports whether the single quote at i stands inside a word.
 func isApostrophe(text string, i int) bool {
-	r := runeAt(text, i)
-	return (r == '\'' || r == '’') && isWordRune(runeBefore(text, i)) && unicode.IsLetter(runeAt(text, i+utf8.RuneLen(r)))
+	mark := runeAt(text, i)
+	if mark != '\'' && mark != '’' {
+		return false
+	}
+	before, after := runeBefore(text, i), runeAt(text, i+utf8.RuneLen(mark))
+	// Chinese has no apostrophes, and no spaces around its quotes.
+	isChinese := unicode.Is(unicode.Han, before) || unicode.Is(unicode.Han, after)
+	return isWordRune(before) && unicode.IsLetter(after) && !isChinese
 }
 
 // leadsToQuotation reports whether a quote after r looks like one that opens.
@@ -59,29 +66,41 @@ func (p *parser) quoted() (bodyEnd, end int) {
 	var q quotation
 	for i := nextInString(p.text, p.pos+quoteAt(p.text, p.pos)); i < len(p.text); i = nextInString(p.text, i+1) {
 		r, size := utf8.DecodeRuneInString(p.text[i:])
+		isBracket := r != '"' && r != '\'' && r < utf8.RuneSelf
 		switch {
 		case r == '\\':
 			i++
-			if jsontree.At(p.text, i) == '"' && marks == `"` { // it may pair with a quote that is not escaped
-				q.halfOpen = q.opened == 0 && !q.halfOpen
-				q.opened = 0
+			if jsontree.At(p.text, i) == '"' && marks == `"` {
+				q.noteEscaped()
 			}
-		case r != '"' && r != '\'' && r < utf8.RuneSelf, !strings.ContainsRune(marks, r):
+		case isBracket, !strings.ContainsRune(marks, r):
 			q.note(r)
 		case isApostrophe(p.text, i):
-		case q.opened == 0 && q.braces == 0 && p.startsDeclaredMember(i):
+		case q.opened == 0 && q.braces == 0 && p.mayCloseBefore(i):
 			return p.closeBefore(i)
 		case q.opened == 0 && p.canEndAt(i+size):
 			return i, i + size
-		case !p.admitInner(&q, i, i+size):
-			p.failAt(i, i, Syntax, `a quote in this string is not escaped, or one is missing, so the string could end in more than one place; write \" for a quote inside text`)
-			return 0, 0
-		case marks == `"`:
-			p.fix(InnerQuote)
+		default:
+			isText := p.admitInner(&q, i, i+size)
+			if !isText {
+				p.failAt(i, i, Syntax, quoteInDoubt)
+				return 0, 0
+			}
+			if marks == `"` {
+				p.fix(InnerQuote)
+			}
 		}
 	}
 	p.failUnclosed()
 	return 0, 0
+}
+
+const quoteInDoubt = `a quote in this string is not escaped, or one is missing, so the string could end in more than one place; write \" for a quote inside text`
+
+// noteEscaped takes account of \", which may pair with a quote that is not escaped.
+func (q *quotation) noteEscaped() {
+	q.halfOpen = q.opened == 0 && !q.halfOpen
+	q.opened = 0
 }
 
 // note takes account of a bracket, or of a quote that cannot close the string.
@@ -106,13 +125,19 @@ func (q *quotation) note(r rune) {
 	}
 }
 
-// startsDeclaredMember reports whether the quote at i starts a line or follows a comma, and opens an expected key with its value.
-func (p *parser) startsDeclaredMember(i int) bool {
-	if p.Keys == nil || !p.inObject() || p.text[i] != '"' || p.at() != '"' {
+// mayCloseBefore reports whether the quote at i starts a line or follows a comma, and opens an expected member.
+func (p *parser) mayCloseBefore(i int) bool {
+	if !p.inObject() || p.at() != '"' {
 		return false
 	}
 	before := strings.TrimRight(p.text[p.pos:i], " \t")
-	if !strings.HasSuffix(before, "\n") && !strings.HasSuffix(before, ",") {
+	isSeparated := strings.HasSuffix(before, "\n") || strings.HasSuffix(before, ",")
+	return isSeparated && p.startsDeclaredMember(i)
+}
+
+// startsDeclaredMember reports whether an expected key and its value are at i, beside the member being read.
+func (p *parser) startsDeclaredMember(i int) bool {
+	if p.Keys == nil || jsontree.At(p.text, i) != '"' {
 		return false
 	}
 	key, value := jsontree.Key(p.text, i)
@@ -148,10 +173,12 @@ func endsInStrayMark(text string) bool {
 	return false
 }
 
-// admitInner reports whether the quote from i to end can only be part of the string's text.
+// admitInner adds the quote from i to end to q, and reports whether it can only be part of the string's text.
 func (p *parser) admitInner(q *quotation, i, end int) bool {
 	if q.opened > 0 {
-		return p.closesInner(q, i, end)
+		opened := q.opened
+		q.opened = 0
+		return p.closesInner(opened, i, end, q.brackets > 0)
 	}
 	before, after := runeBefore(p.text, i), runeAt(p.text, end)
 	mark := runeAt(p.text, i)
@@ -171,29 +198,50 @@ func (p *parser) admitInner(q *quotation, i, end int) bool {
 		return true
 	}
 	q.opened = i
+	return p.opensInner(i, end)
+}
+
+// opensInner reports whether the quote from i to end can only open a quotation inside the string.
+func (p *parser) opensInner(i, end int) bool {
+	before, after := runeBefore(p.text, i), runeAt(p.text, end)
 	switch {
 	case !p.inObject() && strings.ContainsRune("、；،", after): // a separator of another script
 		return false
-	case strings.ContainsRune("([=`", before):
+	case strings.ContainsRune("([{=`：", before):
 		return true
 	case IsSpace(before):
 		// An opening quote touches the text that it opens, unless that is only space.
 		isJoined := after == '+' && unicode.IsLetter(runeAt(p.text, end+1))
-		return !IsSpace(after) && !strings.ContainsRune(",:;", after) && !isJoined || p.quotesSpace(end)
+		touchesText := !IsSpace(after) && !strings.ContainsRune(",:;", after) && !isJoined
+		return touchesText || p.quotesSpace(end)
 	}
 	// Without a space before it, it may as well close an item, before a separator such as 、 or /.
-	return isWordRune(after) || unicode.In(after, unicode.Ps, unicode.Pi) || after == mark && !isWordRune(before) || before == '：' || before == '{'
+	startsText := isWordRune(after) || unicode.In(after, unicode.Ps, unicode.Pi)
+	isEmptyPair := after == runeAt(p.text, i) && !isWordRune(before)
+	return startsText || isEmptyPair
 }
 
-// closesInner reports whether the quote from i to end can only close the inner one that is waiting.
-func (p *parser) closesInner(q *quotation, i, end int) bool {
-	lead := strings.TrimRight(p.text[:q.opened], " \t")
-	looksLikeKey := runeAt(p.text, end) == ':' && strings.ContainsRune(",\n", runeBefore(lead, len(lead)))
-	q.opened = 0
-	if IsSpace(runeBefore(p.text, i)) && isWordRune(runeAt(p.text, end)) { // it opens the next element
+// closesInner reports whether the quote from i to end can only close the inner one at opened.
+func (p *parser) closesInner(opened, i, end int, inBrackets bool) bool {
+	opensNextElement := IsSpace(runeBefore(p.text, i)) && isWordRune(runeAt(p.text, end))
+	if opensNextElement || mayJoinItems(p.text, opened, i) {
 		return false
 	}
-	return q.brackets > 0 || !looksLikeKey && !p.structureFollows(end)
+	if inBrackets {
+		return true
+	}
+	lead := strings.TrimRight(p.text[:opened], " \t")
+	looksLikeKey := runeAt(p.text, end) == ':' && strings.ContainsRune(",\n", runeBefore(lead, len(lead)))
+	return !looksLikeKey && !p.structureFollows(end)
+}
+
+// mayJoinItems reports whether the inner quotes at opened and closed may stand around a word between two strings, as in "a"or"b".
+func mayJoinItems(text string, opened, closed int) bool {
+	const longest = 12
+	if closed-opened > longest || leadsToQuotation(runeBefore(text, opened)) {
+		return false
+	}
+	return words.Conjunction.Has(text[opened:closed])
 }
 
 // quotesSpace reports whether only space lies from i to a closing quote, in a member's value.
@@ -214,16 +262,21 @@ func (p *parser) quotesSpace(i int) bool {
 func (p *parser) isInches(i, end int) bool {
 	number := len(strings.TrimRight(p.text[:i], "0123456789./"))
 	lead := runeBefore(p.text, number)
-	if isWordRune(lead) && lead != 'x' || lead == ':' { // a code or a time
+	isCode := isWordRune(lead) && lead != 'x' // but 24x36 is a size
+	if isCode || lead == ':' {
 		return false
 	}
 	next := SkipSpace(p.text, end)
-	if markAt(p.text, next, ',') == 0 {
-		// "27" wide is one text, and "27"、"28" or "27" 28" two.
-		after := runeAt(p.text, next)
-		return next > end && !unicode.IsDigit(after) || next == end && (strings.ContainsRune(`"')x.-`, after) || unicode.IsLetter(after))
+	after := runeAt(p.text, next)
+	switch {
+	case markAt(p.text, next, ',') > 0:
+		// In a list, what follows the comma may be an item that lacks its first quote.
+		return p.inObject() && isWordRune(runeAt(p.text, SkipSpace(p.text, next+1)))
+	case next > end: // "27" wide" is one text, and "27" 28" two
+		return !unicode.IsDigit(after)
 	}
-	return p.inObject() && isWordRune(runeAt(p.text, SkipSpace(p.text, next+1)))
+	// Any other mark may be a separator, as in "27"、"28".
+	return unicode.IsLetter(after) || strings.ContainsRune(`"').-`, after)
 }
 
 // elidesCentury reports whether the text after an apostrophe is a decade, as in '50s.

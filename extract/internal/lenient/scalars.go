@@ -21,7 +21,11 @@ func startsNumber(text string, i int) bool {
 }
 
 func inNumber(c byte) bool {
-	return jsontree.IsDigit(c) || c == '.' || c == '+' || c == '-' || c == '_' || c|0x20 == 'e'
+	switch c {
+	case '.', '+', '-', '_', 'e', 'E':
+		return true
+	}
+	return jsontree.IsDigit(c)
 }
 
 // number reads a JSON number, which may also start with "+", lack the zero before its point, or be grouped as in 12_500.
@@ -114,8 +118,10 @@ func (p *parser) word() *jsontree.Value {
 	literal := literalFor(word)
 	// "None of them" starts with a literal too.
 	mayBeText := literal == "" || startsSentence(p.text, end)
-	if mayBeText && p.unopenedEnd() > 0 {
-		return p.unopened()
+	if mayBeText {
+		if textEnd := p.unopenedEnd(); textEnd > 0 {
+			return p.unopened(textEnd)
+		}
 	}
 	switch {
 	case literal != "":
@@ -124,16 +130,17 @@ func (p *parser) word() *jsontree.Value {
 			p.fix(PythonLiteral)
 		}
 		return p.New(jsontree.KindAt(literal, 0), literal)
-	case p.failPlaceholder():
-		return nil
+	case p.atPlaceholder():
+		return p.failPlaceholder()
 	case word == "" || word == "-" && end < len(p.text):
 		return p.fail("a value is missing")
 	case end == len(p.text):
 		return p.failAtEnd("the value is not complete")
 	case isNonNumber(p.text[start:end]):
 		return p.fail(word + " is not a JSON value; give a number, or null if the shape allows it")
-	case words.TypeName.Has(word) && !startsSentence(p.text, end) && !strings.HasPrefix(p.text[end:], `("`):
-		return p.failAt(p.pos, p.pos, Placeholder, "")
+	case startsSentence(p.text, end), strings.HasPrefix(p.text[end:], `("`): // prose, or a call such as date("…")
+	case words.TypeName.Has(word):
+		return p.failPlaceholder()
 	}
 	return p.fail("text must be in double quotes")
 }

@@ -3,6 +3,7 @@ package lenient
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
@@ -15,16 +16,21 @@ func (p *parser) nextElement(kind jsontree.Kind, count int) bool {
 		return false
 	}
 	previousEnd := p.pos
-	if !p.skipTrivia() {
+	p.skipTrivia()
+	comma := false
+	if count > 0 && !p.failed() {
+		comma = p.takeMark(',')
+	}
+	if comma {
+		p.skipTrivia()
+	}
+	if p.failed() {
 		return false
 	}
-	comma := count > 0 && p.takeMark(',')
-	if comma && !p.skipTrivia() {
-		return false
-	}
-	closer := p.closers[len(p.closers)-1]
+	closer, gap := p.closers[len(p.closers)-1], p.text[previousEnd:p.pos]
+	isEmptyList := p.at() == closer && count == 0 && kind == jsontree.Array
 	switch {
-	case p.at() == closer && count == 0 && kind == jsontree.Array && mayBeItems(p.text[previousEnd:p.pos]):
+	case isEmptyList && mayBeItems(gap):
 		p.failAt(SkipSpace(p.text, previousEnd), p.pos, Syntax, commentInDoubt)
 		return false
 	case p.at() == closer:
@@ -34,7 +40,7 @@ func (p *parser) nextElement(kind jsontree.Kind, count int) bool {
 		}
 		return false
 	case !comma && count > 0:
-		return p.withoutSeparator(kind, p.text[previousEnd:p.pos])
+		return p.withoutSeparator(kind, gap)
 	case p.hasEndedAt(p.pos):
 		p.failAt(previousEnd, p.pos, Syntax, "the JSON stops here, where more was to come; complete it, and close it with '"+string(closer)+"'")
 		return false
@@ -45,23 +51,23 @@ func (p *parser) nextElement(kind jsontree.Kind, count int) bool {
 // withoutSeparator decides what it means that neither a comma nor the closer follows an element and the gap.
 func (p *parser) withoutSeparator(kind jsontree.Kind, gap string) bool {
 	newLine := strings.Contains(gap, "\n")
-	elementFollows := kind == jsontree.Object && memberAhead(p.text, p.pos) || kind == jsontree.Array && p.itemFollows(gap, newLine)
 	switch {
-	case p.failPlaceholder():
-	case elementFollows:
+	case p.atPlaceholder():
+		p.failPlaceholder()
+	case kind == jsontree.Object && memberAhead(p.text, p.pos), kind == jsontree.Array && p.itemFollows(gap, newLine):
 		p.fix(MissingComma)
 		return true
-	case p.needsClosers:
+	case p.needsClosers: // an earlier repair is not borne out
 		p.failSeparator()
 	case p.closingOut || p.onlyOuterClosersFollow():
 		p.closingOut = true
 		p.fix(MissingCloser)
-	case p.hasEndedAt(p.pos), newLine && proseAt(p.text, p.pos) && !p.mayEndInInches(gap):
+	case p.hasEndedAt(p.pos), newLine && proseAt(p.text, p.pos) && !p.mayGoOn(gap):
 		p.Unclosed = true
 		p.pos -= len(gap)
 		p.fix(MissingCloser)
 	case !newLine && admitsOmission(restOfElement(p.text, p.pos-len(gap)-1)): // [1, 48 more rows]
-		p.failAt(p.pos, p.pos, Placeholder, "")
+		p.failPlaceholder()
 	default:
 		p.failSeparator()
 	}
@@ -81,10 +87,17 @@ func (p *parser) failSeparator() {
 	p.fail("expected ',' or '" + string(p.closers[len(p.closers)-1]) + "'")
 }
 
-// mayEndInInches reports whether the string before the gap may go on, as in "27"⏎It has…
-func (p *parser) mayEndInInches(gap string) bool {
+// mayGoOn reports whether the prose at pos may belong to the value before the gap.
+func (p *parser) mayGoOn(gap string) bool {
+	if strings.Count(gap, "\n") > 1 {
+		return false
+	}
 	end := p.pos - len(gap)
-	return strings.Count(gap, "\n") == 1 && p.text[end-1] == '"' && jsontree.IsDigit(p.text[end-2])
+	// "27"⏎It has…
+	mayBeInches := p.text[end-1] == '"' && jsontree.IsDigit(p.text[end-2])
+	// 3⏎million people.
+	mayBeUnit := jsontree.IsDigit(p.text[end-1]) && unicode.IsLower(runeAt(p.text, p.pos))
+	return mayBeInches || mayBeUnit
 }
 
 // itemFollows reports whether a list's next item starts here, with only its comma missing.
@@ -98,7 +111,7 @@ func (p *parser) itemFollows(gap string, newLine bool) bool {
 		return false
 	case newLine:
 		return true
-	case c == '{' || c == '[':
+	case c == '{' || c == '[': // but 1[0] is an index
 		return gap != "" || before == closerOf(c)
 	case startsNumber(p.text, p.pos) && jsontree.IsDigit(before):
 		// "12 480" may be one number, and "3 -1" a sum.

@@ -39,18 +39,27 @@ func stringAhead(text string, i int) bool { return quoteAt(text, i) > 0 || delim
 func (p *parser) stringValue() *jsontree.Value {
 	text := p.stringPart()
 	if !p.failed() && p.joinedAt(p.pos) > 0 {
-		joined := []byte(text)
-		for next := p.joinedAt(p.pos); next > 0 && !p.failed(); next = p.joinedAt(p.pos) {
-			p.pos = next
-			p.fix(JoinedStrings)
-			joined = append(joined, p.stringPart()...)
-		}
-		text = jsontree.View(joined)
+		text = p.join(text)
 	}
 	if p.failed() {
 		return nil
 	}
 	return p.New(jsontree.String, text)
+}
+
+// join reads the strings that are joined to the first, and returns them as one.
+func (p *parser) join(first string) string {
+	joined := []byte(first)
+	for !p.failed() {
+		next := p.joinedAt(p.pos)
+		if next == 0 {
+			break
+		}
+		p.pos = next
+		p.fix(JoinedStrings)
+		joined = append(joined, p.stringPart()...)
+	}
+	return jsontree.View(joined)
 }
 
 // joinedAt returns the offset of the string that a + joins to the one that ends at i, or 0.
@@ -68,7 +77,9 @@ func (p *parser) joinedAt(i int) int {
 	}
 	// In "the "+" sign" and "use " + " here", the quotes are around the plus.
 	gap := p.text[i:next]
-	mayQuotePlus := leadsToQuotation(runeBefore(p.text, i-1)) && (gap == "+" || !isWordRune(runeAt(p.text, next+1)) && runeAt(p.text, next+1) != '\\')
+	first := runeAt(p.text, next+1)
+	startsText := gap != "+" && (isWordRune(first) || first == '\\')
+	mayQuotePlus := leadsToQuotation(runeBefore(p.text, i-1)) && !startsText
 	if mayQuotePlus && !strings.Contains(gap, "\n") {
 		return 0
 	}
@@ -85,7 +96,8 @@ func (p *parser) stringPart() string {
 		end, escaped := jsontree.ScanString(p.text, start)
 		if end > 0 && (p.Valid || p.canEndAt(end)) {
 			body := p.text[start+1 : end-1]
-			if escaped && !p.KeepEscapes && (isRawPath(body) || isLaTeX(body)) {
+			mayRespell := escaped && !p.KeepEscapes
+			if mayRespell && (isRawPath(body) || isLaTeX(body)) {
 				return p.take(start+1, end-1, end)
 			}
 			p.pos = end
@@ -179,21 +191,33 @@ func (p *parser) failUnclosed() {
 	p.failAtEnd(neverClosed)
 }
 
-// visiblyEnds reports whether text that is still in a string ends as JSON does: with a
-// closer on a line of its own, or with one right before a closing fence or tag.
+// visiblyEnds reports whether text that is still in a string ends as JSON does, or as its fence does.
 func visiblyEnds(text string) bool {
-	if strings.HasSuffix(text, "\n}") || strings.HasSuffix(text, "\n]") {
-		return true
-	}
 	for i := range len(text) {
-		if (text[i] == '}' || text[i] == ']') && endMarkAt(text, jsontree.SkipSpace(text, i+1)) {
+		if (text[i] == '}' || text[i] == ']') && endsJSON(text, i) {
 			return true
 		}
 	}
-	return strings.HasSuffix(text, "\n```") && strings.Count(text, "```")%2 == 1
+	// A fence that the text opens would have a label, or be closed again.
+	last := strings.LastIndex(text, "\n```")
+	isBare := last >= 0 && strings.TrimSpace(lineAt(text, last+1)) == "```"
+	return isBare && strings.Count(text, "```")%2 == 1
 }
 
-// unopenedEnd returns the end of a member's text that has only its closing quote, on the same line; or 0.
+// endsJSON reports whether the closer at i is followed by a closing fence or tag,
+// or starts a line and is followed by nothing or by a sentence.
+func endsJSON(text string, i int) bool {
+	next := SkipSpace(text, i+1)
+	if endMarkAt(text, next) {
+		return true
+	}
+	if runeBefore(text, i) != '\n' {
+		return false
+	}
+	return next == len(text) || jsontree.At(text, i+1) == '\n' && proseAt(text, next)
+}
+
+// unopenedEnd returns the end of a member's text that has only its closing quote; or 0.
 func (p *parser) unopenedEnd() int {
 	if !p.inObject() || !unicode.IsLetter(runeAt(p.text, p.pos)) {
 		return 0
@@ -201,35 +225,74 @@ func (p *parser) unopenedEnd() int {
 	if !strings.HasSuffix(strings.TrimRight(p.text[:p.pos], " "), ":") { // what was skipped as a comment may be text
 		return 0
 	}
-	for i := p.pos; i < len(p.text) && p.text[i] != '\n'; i++ {
+	quotes := 0
+	for i := p.pos; i < len(p.text); i++ {
 		switch p.text[i] {
 		case '\\':
-			i++
-		case '"':
-			if leadsToQuotation(runeBefore(p.text, i)) || !p.structureFollows(i+1) || holdsMember(p.text[p.pos:i]) {
+			if jsontree.At(p.text, i+1) != '{' {
+				i++
+			}
+		case '{':
+			// Stopping at the next object also keeps the search linear.
+			if opens, _ := Opens(p.text, i); opens || OpensLoosely(p.text, i) {
 				return 0
 			}
-			return i + 1
+		case '"':
+			if markAt(p.text, SkipSpace(p.text, i+1), ':') > 0 { // the text ran into the next key
+				return 0
+			}
+			if quotes%2 == 0 && p.structureFollows(i+1) {
+				return p.endIfOneText(i, quotes)
+			}
+			quotes++
 		}
 	}
 	return 0
 }
 
-// holdsMember reports whether a key and a colon follow a comma in the text, as in: yes, note: fine.
+// endIfOneText returns the offset after the quote at i, if all from pos to there is one text with so many quotes in it; or 0.
+func (p *parser) endIfOneText(i, quotes int) int {
+	text := p.text[p.pos:i]
+	last := runeBefore(p.text, i)
+	switch {
+	case holdsMember(text):
+		return 0
+	case quotes == 0 && !strings.Contains(text, "\n"):
+		if leadsToQuotation(last) {
+			return 0
+		}
+	case hidesCloser(text), leadsToQuotation(last) && last != '\n':
+		return 0
+	case !p.declaredKeyFollows(i + 1): // longer text needs the shape to bear its end out
+		return 0
+	}
+	return i + 1
+}
+
+// declaredKeyFollows reports whether a comma and an expected key are next at i.
+func (p *parser) declaredKeyFollows(i int) bool {
+	if jsontree.At(p.text, i) != ',' {
+		return false
+	}
+	return p.startsDeclaredMember(SkipSpace(p.text, i+1))
+}
+
+// holdsMember reports whether a key and a colon follow a comma or a line break in the text, as in: yes, note: fine.
 func holdsMember(text string) bool {
 	for i := range len(text) {
-		if text[i] != ',' {
+		if text[i] != ',' && text[i] != '\n' {
 			continue
 		}
-		if end := afterKey(text, SkipSpace(text, i+1)); end > 0 && text[end-1] == ':' {
+		start := len(text) - len(strings.TrimLeft(text[i+1:], " \t"))
+		if end := afterKey(text, start); end > 0 && text[end-1] == ':' {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *parser) unopened() *jsontree.Value {
-	end := p.unopenedEnd()
+// unopened reads the text at pos, whose closing quote comes before end.
+func (p *parser) unopened(end int) *jsontree.Value {
 	p.fix(MissingQuote)
 	p.needsClosers = true
 	text := p.take(p.pos, end-1, end)

@@ -34,6 +34,8 @@ const (
 	Verdict
 	// Sample presents a value as a pattern, or as an answer that is not given.
 	Sample
+	// Rejection presents a value as one that is not the answer.
+	Rejection
 	// Reference comes before a citation or a range, and Statement before a result.
 	Reference
 	Statement
@@ -48,6 +50,8 @@ const (
 	// FillIn, in brackets, asks for a value, unless it is a Caption.
 	FillIn
 	Caption
+	// Conjunction may stand between two strings, in the place of a comma.
+	Conjunction
 	// TypeName names a type in a shape, in TypeScript or in Python.
 	TypeName
 
@@ -69,7 +73,7 @@ const anyWord = "x"
 // As in a pattern, ^ and $ tie a phrase to the start and the end of the text; in prose, of a clause.
 func table() map[List]string {
 	return map[List]string{
-		Retraction: "^correction$|^edit$|^actually no$|^hmm no$|oops|whoops|scratch that|strike that|my mistake|my bad|i take that back|" +
+		Retraction: "^correction$|^edit$|^actually no$|^hmm no$|^oops$|^whoops$|^oops i|^whoops i|^oops that|^oops that's|scratch that|strike that|my mistake|my bad$|i take that back|" +
 			"i made a mistake|i made an error|i was wrong|i misread|i miscounted|i miscalculated|i meant$|got that wrong|got it wrong|" +
 			"that's wrong|that is wrong|that was wrong|that's incorrect|that is incorrect|that was incorrect|that's not right|that is not right|that's not correct|" +
 			"ignore that|ignore the above|ignore my|ignore the previous|ignore the first|" +
@@ -78,7 +82,7 @@ func table() map[List]string {
 			"^corrección$|me equivoqué|me he equivocado|leí mal|je me suis trompé|je me suis trompée|^korrektur$|mein fehler|mich geirrt|mich verrechnet|" +
 			"^correzione$|ho sbagliato|^correção$|me enganei|errei|cometi um erro|^correctie$|^poprawka$|^düzeltme$|" +
 			"^исправление$|я ошибся|я ошиблась|أخطأت|^更正$|我错了|搞错了|弄错了|算错了|写错了|^訂正$|間違えました|間違えていました|間違いでした|誤りでした|잘못 계산|잘못 봤|실수했",
-		Doubt: "^wait$|^no wait$|^oh wait$|^but wait$|^hmm wait$|^hold on$|^hang on$|disregard|on second thought|on second thoughts|on reflection|" +
+		Doubt: "^wait$|^no wait$|^oh wait$|^but wait$|^hmm wait$|^hold on$|^hang on$|^oops|^whoops|disregard|on second thought|on second thoughts|on reflection|" +
 			"^espera$|^un momento$|^attendez$|^attends$|^moment$|^warte$|^aspetta$|^wacht$|^стоп$|^подождите$",
 		Omission: "i forgot|i missed|missed one",
 		Fault:    "error|mistake|wrong|incorrect|typo|left out|should be|should have|swapped|mixed up|erreur|fehler|falsch|errore|erro|ошибка|错|誤|잘못",
@@ -106,6 +110,9 @@ func table() map[List]string {
 		Verdict: "correct answer|final answer",
 		Sample: "for example|for instance|example format|format example|example output|example response|^example$|^template$|e g|expected format|format is|this format|such as|" +
 			"would look like|would have been|if there were|i'll return|i will return|i will reply|i'll reply|i will respond|i'll respond",
+		Rejection: "^wrong$|^incorrect$|^not$|is not$|isn't$|instead of$|rather than$|" +
+			pairs("^wrong|^incorrect|^invalid|^bad", "example$|answer$|output$|json$") +
+			pairs("not|cannot|can't|don't|won't|never", "return$|send$|use$|output$") + "^counterexample$",
 		Reference: "see$|in$|according to$|by$|per$|from$|sources$|refs$|cf$|et al$|range$|interval$|between$|scale$",
 		Statement: "is$|are$|be$|gives$|returns$|get$|yields$|leaves$",
 
@@ -119,8 +126,9 @@ func table() map[List]string {
 		Unfinished:     "remaining 0|0 more|the rest|ran out|run out|out of space|out of room|out of tokens|omitted|truncated|cut off|for brevity|continued|continue|省略",
 		RestOfList: "^etc$|^0 more$|^and 0 more$|^0 more rows$|^0 more items$|^0 more entries$|^0 more records$|^0 more elements$|^0 more results$|^0 more lines$|" +
 			"^and 0 more rows$|^and 0 more items$|^and 0 more entries$|^and 0 more records$|^and 0 more results$",
-		FillIn:  "^insert x|^your x$|^your x x$|^enter your|^enter the|^fill in|here$",
-		Caption: "^click|^tap|^press|^start|^sign|^see|^read|^download|^subscribe|^you are|^cut|^fold|^open",
+		FillIn:      "^insert x|^your x$|^your x x$|^enter your|^enter the|^fill in|here$",
+		Caption:     "^click|^tap|^press|^start|^sign|^see|^read|^download|^subscribe|^you are|^cut|^fold|^open",
+		Conjunction: "^and$|^or$|^und$|^oder$|^et$|^ou$|^и$|^или$|^和$|^与$|^與$|^及$|^以及$|^或$|^或者$|^と$|^や$|^または$|^와$|^과$|^및$",
 		TypeName: "^string$|^number$|^integer$|^boolean$|^array$|^object$|^any$|^str$|^int$|^float$|^bool$|^list$|^dict$|^map$|" +
 			"^email$|^date$|^time$|^date-time$|^datetime$|^uri$|^url$|^uuid$",
 

@@ -11,7 +11,7 @@ import (
 )
 
 // A List names one list of phrases. Lists are bits, so that a List can also hold a set of them.
-type List uint32
+type List uint64
 
 // Any reports whether the two sets have a list in common.
 func (l List) Any(of List) bool { return l&of != 0 }
@@ -59,7 +59,7 @@ func Split(words []string, text string) []string {
 	for i := 0; i < len(text); {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		switch {
-		case r < '0':
+		case r < '0': // space and most punctuation
 		case '0' <= r && r <= '9':
 			size = len(text[i:]) - len(strings.TrimLeft(text[i:], "0123456789"))
 			words = append(words, anyNumber)
@@ -107,7 +107,9 @@ func lower(word string) string {
 // matchesAt reports whether the phrase goes on from its first word, which is at i.
 func (p *phrase) matchesAt(words []string, i int) bool {
 	end := i + 1 + len(p.rest)
-	if end > len(words) || p.opens && i > 0 || p.closes && end < len(words) {
+	startsLate := p.opens && i > 0
+	endsEarly := p.closes && end < len(words)
+	if end > len(words) || startsLate || endsEarly {
 		return false
 	}
 	for j, word := range p.rest {
