@@ -73,7 +73,8 @@ func (k *caster) align(a *attempt) {
 	}
 	a.encoded = a.aligned.Append(make([]byte, 0, size))
 	a.repairs = repairsOf(a.Fixes, aligned.Repairs)
-	a.isLoose = a.Has(codeCallSequence) || a.Value.Kind != jsontree.Array && slices.Contains(a.repairs, Repair{Code: align.ListOfOne})
+	isLoneItem := a.Value.Kind != jsontree.Array && slices.Contains(a.repairs, Repair{Code: align.ListOfOne})
+	a.isLoose = isLoneItem || a.Has(codeCallSequence)
 	// An echo may have been in a wrapper, or in a string.
 	if len(aligned.Repairs) > 0 && !k.allowPlaceholders && k.isEcho(a.aligned) {
 		a.objection, a.isTemplate = echo(), true
@@ -85,6 +86,8 @@ func (k *caster) objection(a *attempt) *Refusal {
 	switch {
 	case k.isOneField(a.candidate):
 		return oneField()
+	case k.mayBeCallOrData(a):
+		return callOrData()
 	case a.Has(lenient.MissingCloser) && k.mayCloseEarlier(k.root, a.aligned):
 		return misplacedCloser()
 	case k.allowPlaceholders:

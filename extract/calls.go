@@ -1,8 +1,10 @@
 package extract
 
 import (
+	"slices"
 	"strconv"
 
+	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/extract/internal/reply"
 	"github.com/agentcast/agentcast/extract/internal/words"
@@ -24,6 +26,12 @@ func (k *caster) isCall(c *candidate) bool {
 	k.finder.read(c)
 	isSound := !c.isBroken() && c.Conflict == nil && !c.Has(lenient.MissingCloser)
 	return isSound && c.Value.Kind == jsontree.Object && !k.isOneField(c)
+}
+
+// holdsItems reports whether an attempt is a list that a sibling of it would add to: it is made of loose items, or stands in a call's tag.
+func (a *attempt) holdsItems() bool {
+	isListOfCalls := a.Role == reply.Call && a.aligned.Kind == jsontree.Array
+	return a.isLoose || isListOfCalls
 }
 
 // mayReplaceCall reports whether the prose before a call leaves in doubt that it adds to the one before.
@@ -54,4 +62,20 @@ func (s *callSequence) take() *candidate {
 		}
 	}
 	return list
+}
+
+// mayBeCallOrData reports whether an attempt has one reading as a tool call, and another as the answer itself.
+func (k *caster) mayBeCallOrData(a *attempt) bool {
+	if !slices.Contains(a.repairs, Repair{Code: align.CallArguments}) {
+		return a.Role == reply.Call && align.MayBeCall(k.root, a.aligned)
+	}
+	// In {"name": "resnet", "params": {"depth": 50}} only what was taken off has a field of the shape.
+	wasEmptied := k.dropExtra && len(a.aligned.Kids) == 0
+	lacksFields := wasEmptied || align.SharesNoKey(k.root, a.aligned)
+	hadField := a.Value.Kind == jsontree.Object && !align.SharesNoKey(k.root, a.Value)
+	return lacksFields && hadField && a.Role != reply.Call
+}
+
+func callOrData() *Refusal {
+	return ambiguous("the reply could be a tool call or the answer itself; give one JSON object with only the fields that were asked for")
 }

@@ -196,6 +196,13 @@ func TestDropExtraDoesNotEmptyAWrapper(t *testing.T) {
 	}
 }
 
+func TestDropExtraDoesNotEmptyWhatMayBeData(t *testing.T) {
+	result, err := extract.Cast(`{"name": "resnet", "params": {"depth": 50}}`, validator.MustCompile(`{"name":"string?"}`), extract.DropExtra())
+	if got := outcome(result, err); got != "ambiguous" {
+		t.Error(got)
+	}
+}
+
 func TestASyntaxErrorPointsAtItsCause(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"Here:\n{\"é\": 12,480}", "line 2, column 10: a number has a comma"},
@@ -203,6 +210,8 @@ func TestASyntaxErrorPointsAtItsCause(t *testing.T) {
 		{"{\"a\": 1,\n\"b\": \"open\n}", "line 2, column 6: this string is never closed"},
 		{`{"a": "in C:\Users\tom or there"}`, "line 1, column 19: the backslashes"},
 		{"[\n#ff0000,\n#00ff00\n]", "line 2, column 1: this could be a comment or a value"},
+		{"{\n\"a\": \"open\n}\nHope that helps!", "line 2, column 6: this string is never closed"},
+		{"```json\n{\"a\": \"open\n```\nSo it is 3.", "line 2, column 7: this string is never closed"},
 		{"```\n[1, 2,\n```", "line 2, column 6: the JSON stops here"},
 	} {
 		_, err := extract.Cast(c.text, validator.MustCompile(anything))

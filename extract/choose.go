@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
+	"github.com/agentcast/agentcast/extract/internal/reply"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -35,7 +36,9 @@ type chooser struct {
 	// failure is the attempt to report if none fits, and presentedFailure the last that is presented and no template.
 	failure, presentedFailure *attempt
 	failureKinship            kinship
-	isCutOff                  bool
+	// strayItem is the last failed attempt that may be one of several loose items.
+	strayItem *attempt
+	isCutOff  bool
 }
 
 // add takes the next candidate.
@@ -58,6 +61,7 @@ func (ch *chooser) endCalls() {
 }
 
 func (ch *chooser) consider(c *candidate) {
+	// Until there is one of these, the prose has nothing to speak of.
 	if ch.answer != nil || ch.spoiler != nil || ch.fallback != nil {
 		ch.since.read(c.Before, ch.budget)
 	}
@@ -80,12 +84,16 @@ func (ch *chooser) consider(c *candidate) {
 // attemptOrRepeat reuses the work on the previous candidate, for a model that repeats itself.
 func (ch *chooser) attemptOrRepeat(c *candidate) *attempt {
 	previous, text := ch.previous, ch.finder.Text
-	if previous == nil || previous.isBroken() || c.isBroken() || text[c.start:c.end] != text[previous.start:previous.end] {
+	if previous == nil || previous.isBroken() || c.isBroken() {
+		return ch.attempt(c)
+	}
+	if text[c.start:c.end] != text[previous.start:previous.end] {
 		return ch.attempt(c)
 	}
 	c.Reading = previous.Reading
 	// The same text may be the answer in one place, and one field of it in another.
-	if c.Label() != previous.Label() || c.IsOneArgument() != previous.IsOneArgument() {
+	isPlacedAlike := c.Role == previous.Role && c.Label() == previous.Label() && c.IsOneArgument() == previous.IsOneArgument()
+	if !isPlacedAlike {
 		return ch.attempt(c)
 	}
 	again := *previous
@@ -122,15 +130,16 @@ func (ch *chooser) considerFallback(a *attempt) {
 		return
 	case ch.fallback != nil && !jsontree.Equal(ch.fallback.aligned, a.aligned):
 		ch.twoFallbacks = true
-	case ch.spoiler == nil:
+	case ch.spoiler == nil: // what was said before it is not about it
 		ch.since = remarks{}
 	}
 	ch.fallback = a
 }
 
 func (ch *chooser) considerAnswer(a *attempt) {
+	hasEarlier := ch.answer != nil || ch.spoiler != nil
 	switch {
-	case (ch.answer != nil || ch.spoiler != nil) && ch.isCorrection(a):
+	case hasEarlier && ch.isCorrection(a):
 		ch.correctWith(a)
 	case ch.answer == nil:
 		ch.answer = a
@@ -140,7 +149,7 @@ func (ch *chooser) considerAnswer(a *attempt) {
 		if ch.failureKinship >= related && (followsBadSibling || a.isLoose) {
 			ch.spoiler = ch.failure
 		}
-	case ch.answer.isLoose && a.isLoose: // equal items are two items
+	case ch.answer.holdsItems() && a.holdsItems(): // equal items are two items
 		ch.conflict = looseItems()
 	case !jsontree.Equal(ch.answer.aligned, a.aligned):
 		ch.conflict = twoAnswers()
@@ -154,10 +163,11 @@ func (ch *chooser) considerFailure(a *attempt) {
 		return
 	}
 	kin := ch.kinship(a)
-	// Of tries at the answer the last says most, and of other values the largest.
-	isBetter := ch.failure == nil || kin > ch.failureKinship || kin == ch.failureKinship && (kin >= related || a.size() > ch.failure.size())
-	if isBetter {
+	if ch.saysMore(a, kin) {
 		ch.failure, ch.failureKinship = a, kin
+	}
+	if kin != template && ch.mayBeItem(a) {
+		ch.strayItem = a
 	}
 	if a.Presented && kin != template && kin != incidental {
 		ch.presentedFailure = a
@@ -171,6 +181,27 @@ func (ch *chooser) considerFailure(a *attempt) {
 	}
 }
 
+// saysMore reports whether a failed attempt would make better feedback than the one that is kept.
+func (ch *chooser) saysMore(a *attempt, kin kinship) bool {
+	switch {
+	case ch.failure == nil:
+		return true
+	case kin != ch.failureKinship:
+		return kin > ch.failureKinship
+	}
+	// Of tries at the answer the last says most, and of other values the largest.
+	return kin >= related || a.size() > ch.failure.size()
+}
+
+// mayBeItem reports whether a failed attempt is laid out as a loose item is, whatever its keys.
+func (ch *chooser) mayBeItem(a *attempt) bool {
+	if a.Role == reply.Call {
+		return true
+	}
+	isObject := ch.finder.Text[a.start] == '{'
+	return isObject && a.Presented
+}
+
 // spoils reports whether a failed attempt was meant as the answer too, or as a part of it.
 func (ch *chooser) spoils(a *attempt, kin kinship) bool {
 	switch {
@@ -178,11 +209,14 @@ func (ch *chooser) spoils(a *attempt, kin kinship) bool {
 		return true
 	case ch.answer == nil:
 		return false
-	case kin >= template && ch.announcesCorrection():
+	case kin >= template && ch.announcesCorrection(): // a correction that failed
 		return true
-	case kin >= related && (ch.answer.isLoose || !ch.answer.Presented):
+	case kin >= related && ch.answer.isLoose: // an item that failed
+		return true
+	case kin >= related && !ch.answer.Presented: // neither has the better place
 		return true
 	}
+	// A second record, or the rest of the first.
 	return (kin >= related || a.isFragment) && a.FollowsSibling()
 }
 
@@ -209,6 +243,11 @@ func (ch *chooser) decide() (*attempt, *Refusal) {
 		return nil, ch.conflict
 	case ch.spoiler != nil:
 		return nil, ch.refusal(ch.spoiler)
+	case ch.answer.holdsItems() && ch.strayItem != nil:
+		return nil, looseItems()
+	case ch.answer.isWord && ch.answer.Role != reply.Answer && reply.HasWords(ch.answer.After):
+		// Unless a tag marks a bare word as the answer, any other word may qualify it.
+		return nil, noJSON(false)
 	case !ch.answer.Presented && ch.presentedFailure != nil:
 		// What the reply presents outweighs what it only mentions.
 		return nil, ch.refusal(ch.presentedFailure)

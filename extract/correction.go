@@ -22,7 +22,8 @@ func (ch *chooser) announcesCorrection() bool {
 	if since.narrows || since.last.Any(words.Condition|words.Addition) || since.said.Any(words.NewTask) {
 		return false
 	}
-	return ch.hasCue() || since.said.Any(words.Retraction) && since.sentencesSinceRetraction <= longestExplanation
+	hasJustRetracted := since.said.Any(words.Retraction) && since.sentencesSinceRetraction <= longestExplanation
+	return hasJustRetracted || ch.hasCue()
 }
 
 // hasCue reports whether the last sentence was only the cue of a correction.
@@ -51,8 +52,7 @@ func (ch *chooser) isCorrection(a *attempt) bool {
 	switch {
 	case !ch.announcesCorrection(), isQualified(a):
 		return false
-	case earlier != nil && a.isLoose && (len(earlier.aligned.Kids) > 1 || ch.conflict != nil || a.Role == reply.Call):
-		// It may correct one item of several.
+	case ch.mayCorrectOneItem(a):
 		return false
 	case ch.hasCue():
 		return true
@@ -60,6 +60,15 @@ func (ch *chooser) isCorrection(a *attempt) bool {
 		return false
 	}
 	return earlier == nil || !mayBeOnlyPart(a.aligned, earlier.aligned, ch.since.said.Any(words.Omission))
+}
+
+// mayCorrectOneItem reports whether a is a loose item that may take the place of only one of several.
+func (ch *chooser) mayCorrectOneItem(a *attempt) bool {
+	if ch.answer == nil || !a.isLoose {
+		return false
+	}
+	hadSeveral := len(ch.answer.aligned.Kids) > 1 || ch.conflict != nil
+	return hadSeveral || a.Role == reply.Call
 }
 
 // isQualified reports whether the rest of a value's sentence makes it a question or a possibility.
@@ -93,5 +102,5 @@ func (ch *chooser) correctWith(a *attempt) {
 		a.repairs = append(slices.Clip(a.repairs), Repair{Code: codeCorrection})
 		ch.answer, ch.isCorrected = a, true
 	}
-	ch.conflict, ch.spoiler, ch.presentedFailure = nil, nil, nil
+	ch.conflict, ch.spoiler, ch.presentedFailure, ch.strayItem = nil, nil, nil, nil
 }

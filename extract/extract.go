@@ -70,7 +70,7 @@ func pick(text string, repairs bool) (result Result, err error) {
 		return Result{}, p.broken.refusal(p.Text)
 	}
 	result, err = p.result(p.best)
-	if p.broken != nil && (p.broken.size() > p.best.size() || p.broken.Failure.Problem == lenient.CutOff) {
+	if p.broken != nil && p.broken.outweighs(p.best) {
 		result.Warnings = append(result.Warnings, "the text also holds JSON that was passed over: "+p.broken.problem(p.Text).Message)
 	}
 	return result, err
@@ -84,21 +84,28 @@ type picker struct {
 }
 
 func (p *picker) add(c *candidate) {
-	isUsable := c.isJSON || p.repairs && !c.isBroken()
+	isRepaired := p.repairs && !c.isBroken()
+	isUsable := c.isJSON || isRepaired
 	inProse := c.source() == BalancedSubstring
 	switch {
 	case c.exceedsLimit():
 		limit.Abort(c.Failure.Limit)
 	case !isUsable:
-		if p.broken == nil || c.size() > p.broken.size() || c.Failure.Problem == lenient.CutOff {
+		if p.broken == nil || c.outweighs(p.broken) {
 			p.broken = c
 		}
 	case inProse && jsontree.KindAt(p.Text, c.start)&jsontree.Container == 0: // only casting takes such a scalar
 	case p.best == nil:
 		p.best = c
-	case p.best.source() == BalancedSubstring && (!inProse || c.size() > p.best.size()):
+	case p.best.source() != BalancedSubstring: // the first fence stays
+	case !inProse, c.size() > p.best.size():
 		p.best = c
 	}
+}
+
+// outweighs reports whether a broken candidate is more likely than another to be what the reply meant.
+func (c *candidate) outweighs(other *candidate) bool {
+	return c.size() > other.size() || c.Failure.Problem == lenient.CutOff
 }
 
 func (p *picker) result(c *candidate) (result Result, err error) {

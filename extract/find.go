@@ -19,6 +19,8 @@ type candidate struct {
 	isJSON bool
 	// isFragment is set if the text around shows that this is a part of a larger value.
 	isFragment bool
+	// isWord marks a bare word that the shape lists.
+	isWord bool
 	// isEndless is set for broken JSON that runs to the end of the text.
 	isEndless bool
 }
@@ -121,10 +123,12 @@ func (f *finder) scalar(i int) *candidate {
 	if c := f.listedWord(i); c != nil {
 		return c
 	}
-	isLongNumber := end == ^i && f.StartsBlock(i) && jsontree.IsDigit(jsontree.At(f.Text, i+1))
+	failsAtOnce := end == ^i
+	isLongNumber := failsAtOnce && f.StartsBlock(i) && jsontree.IsDigit(jsontree.At(f.Text, i+1))
 	isTuple := f.Text[i] == '(' && f.StartsBlock(i) && lenient.ValueAhead(f.Text, i+1)
 	isPython := f.repairs && (isTuple || lenient.LiteralEnd(f.Text, i) > 0)
-	if !isLongNumber && !isPython || f.rereadable < 0 {
+	needsReading := isLongNumber || isPython
+	if !needsReading || f.rereadable < 0 {
 		return nil
 	}
 	c := f.repair(i)
@@ -139,26 +143,26 @@ func (f *finder) scalar(i int) *candidate {
 	return c
 }
 
-// listedWord returns the bare word at i, perhaps in bold or with a full stop, if it is asked for and ends the reply.
+// listedWord returns the bare word at i, perhaps marked up or with a full stop, if it is asked for and fills its segment.
 func (f *finder) listedWord(i int) *candidate {
 	if f.isListed == nil {
 		return nil
 	}
 	const longest = 100
 	line := f.Text[i:min(i+longest, len(f.Text))]
-	if end := strings.IndexAny(line, "\n<`"); end >= 0 {
-		line = line[:end]
+	for _, end := range []string{"\n", "<", "```"} {
+		line, _, _ = strings.Cut(line, end)
 	}
 	line = strings.TrimSpace(line)
-	// Any other word may qualify it.
-	rest := f.Text[i+len(line):]
-	if line == "" || len(rest) > longest || !f.EndsSegment(i+len(line)) || reply.HasWords(rest) {
+	if line == "" || !f.EndsSegment(i+len(line)) {
 		return nil
 	}
-	for _, word := range []string{line, strings.Trim(strings.TrimSuffix(line, "."), "*")} {
+	// The full stop may stand inside the marks, or outside.
+	unmarked := strings.Trim(strings.TrimSuffix(line, "."), "*`'\"")
+	for _, word := range []string{line, unmarked, strings.TrimSuffix(unmarked, ".")} {
 		if f.isListed(word) {
 			reading := lenient.Reading{Value: jsontree.NewString(word), Fixes: []lenient.Fix{{Code: lenient.Quotes}}}
-			return &candidate{start: i, end: i + len(line), Reading: reading}
+			return &candidate{start: i, end: i + len(line), Reading: reading, isWord: true}
 		}
 	}
 	return nil
@@ -172,7 +176,10 @@ func (f *finder) container(i int) *candidate {
 		return &candidate{start: i, end: reading.End, Reading: reading}
 	}
 	opens, resume := lenient.Opens(f.Text, i)
-	if !opens && (!f.repairs || !lenient.OpensLoosely(f.Text, i)) {
+	if !opens && f.repairs {
+		opens = lenient.OpensLoosely(f.Text, i)
+	}
+	if !opens {
 		f.Pos = resume
 		return nil
 	}
@@ -186,7 +193,7 @@ func (f *finder) container(i int) *candidate {
 	reach := max(c.reach(), c.end)
 	f.stopAtEndOfReasoning(c, reach)
 	f.rereadable -= reach - c.end
-	if f.rereadable < 0 {
+	if f.rereadable < 0 { // to stay linear, give up on what the reading ran over
 		c.end = reach
 	}
 	c.end = max(c.end, c.start+1)
@@ -198,7 +205,7 @@ func (f *finder) measureBroken(c *candidate) {
 	c.end, c.isEndless = end, !closed
 	ranOut := c.Failure.Reach == len(f.Text)
 	switch {
-	case c.Failure.Problem == lenient.Limit && !closed && !errors.Is(c.Failure.Limit, jsontree.ErrNumber):
+	case c.exceedsLimit() && !closed: // a model that ran on until it was stopped
 		c.Failure.Problem = lenient.CutOff
 	case c.Failure.Problem == lenient.CutOff && closed && c.Has(lenient.InnerQuote):
 		// Its brackets match, so it was a quote that kept the string open.
@@ -230,7 +237,8 @@ func (f *finder) stopAtEndOfReasoning(c *candidate, reach int) {
 func (f *finder) place(c *candidate) {
 	c.Place = f.Take(c.start, c.end)
 	isContainer := jsontree.KindAt(f.Text, c.start)&jsontree.Container != 0
-	if f.repairs && isContainer && !c.isBroken() && !c.IsWhole && c.lacksPart() {
+	mayBeFragment := isContainer && !c.isBroken() && !c.IsWhole
+	if f.repairs && mayBeFragment && c.lacksPart() {
 		c.isFragment = true
 		c.fail(lenient.Syntax, c.end, "its brackets or quotes do not match, so a part lies outside the value")
 	}

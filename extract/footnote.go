@@ -24,16 +24,18 @@ func (k *caster) isMark(c *candidate) bool {
 	switch {
 	case !ok:
 		return false
-	case inside == " ":
-		return strings.Trim(c.LeadIn(), "-*+ \t0123456789.") == "" && strings.HasPrefix(c.After, " ")
-	case c.Touches():
+	case inside == " ": // "- [ ] buy milk"
+		followsBullet := strings.Trim(c.LeadIn(), "-*+ \t0123456789.") == ""
+		return followsBullet && strings.HasPrefix(c.After, " ")
+	case c.Touches(): // grid[1, 2] and row["id"]
 		return isNumbers(inside) || !strings.ContainsAny(inside, ",{")
 	case !isFootnoteNumber(inside):
 		return false
 	case c.Presented:
 		// "[1] Smith, 2020", "[1][2]" and "So it is. [1]"
 		followsText := c.Before == "" || strings.HasSuffix(strings.TrimRight(c.LeadIn(), " "), ".")
-		return c.StartsSentence() || followsText && c.start > 0 && c.Role == reply.Prose
+		endsProse := followsText && c.start > 0 && c.Role == reply.Prose
+		return c.StartsSentence() || endsProse
 	}
 	// In a sentence a list of one small number is too like a mark, unless it is stated: "The answer is [3]."
 	return !words.In(c.LeadIn()).Any(words.Statement)

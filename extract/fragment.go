@@ -18,20 +18,25 @@ import (
 func (c *candidate) lacksPart() bool {
 	after := c.After[lenient.SkipSpace(c.After, 0):]
 	before := strings.TrimRightFunc(c.Before, lenient.IsSpace)
+	afterComma := strings.TrimLeft(after, ",")
 	next := jsontree.At(after, 0)
 	switch {
-	case lenient.QuotedKeyAhead(after, lenient.SkipSpace(after, len(after)-len(strings.TrimLeft(after, `,`)))):
+	case lenient.QuotedKeyAhead(afterComma, lenient.SkipSpace(afterComma, 0)):
 		return true // {"a": 1}, "b": 2
 	case strings.HasPrefix(after, `",`) && !strings.HasSuffix(before, `"`):
 		return true // {"a": "{"}", …
 	case strings.HasSuffix(before, `":`) && (next == '}' || next == ','):
 		return true // "b": {"a": 1}}
-	case strings.HasSuffix(before, ":") && next == '}' && strings.LastIndexByte(before, '{') > strings.LastIndexByte(before, '}'):
+	case strings.HasSuffix(before, ":") && next == '}' && leavesBraceOpen(before):
 		return true // {my key: {"a": 1}}
 	case strings.HasSuffix(before, ",") && (next == ']' || next == '}'):
 		return true // 1, {"a": 1}]
 	}
 	return hasStrayCloser(after, c.Unclosed)
+}
+
+func leavesBraceOpen(text string) bool {
+	return strings.LastIndexByte(text, '{') > strings.LastIndexByte(text, '}')
 }
 
 // hasStrayCloser reports whether the prose after a value closes a bracket, and reads like that value's rest.
@@ -42,12 +47,15 @@ func hasStrayCloser(after string, unclosed bool) bool {
 	}
 	rest := after[:end]
 	isSmiley := strings.HasSuffix(rest, ":") || strings.HasSuffix(rest, ":-") || strings.HasSuffix(rest, ";")
-	closes := end < len(after) && (after[end] == '}' || after[end] == ']') && !isSmiley
+	bracket := jsontree.At(after, end)
+	closes := (bracket == '}' || bracket == ']') && !isSmiley
 	if unclosed {
 		hasMembers := strings.Contains(rest, `": `) && strings.Contains(rest, ",\n")
 		return closes || hasMembers
 	}
-	return closes && !strings.Contains(rest, "```") && (strings.HasPrefix(rest, ",") || strings.Contains(rest, `"`))
+	// A closer alone is only one too many.
+	holdsData := strings.HasPrefix(rest, ",") || strings.Contains(rest, `"`)
+	return closes && holdsData && !strings.Contains(rest, "```")
 }
 
 // admitsCut reports whether the prose after a value that was not closed says that there was more to it.

@@ -100,7 +100,7 @@ func checkLeftAlone(t *testing.T, v *validator.Validator, text string, result ex
 	has := func(codes ...string) bool {
 		return slices.ContainsFunc(result.Repairs, func(r extract.Repair) bool { return slices.Contains(codes, r.Code) })
 	}
-	hasEnvelope := envelopeKey.MatchString(text)
+	hasEnvelope := envelopeKey.MatchString(strings.ReplaceAll(text, "_", ""))
 	switch reason := extract.Reason(outcome(result, err)); {
 	case err != nil && reason == extract.Ambiguous && jsontree.HasRepeatedKey(text):
 	case err != nil && (reason == extract.Ambiguous || reason == extract.Invalid) && (hasKeyToRename(v, text) || hasEnvelope):
@@ -111,7 +111,8 @@ func checkLeftAlone(t *testing.T, v *validator.Validator, text string, result ex
 	}
 }
 
-var envelopeKey = regexp.MustCompile(`(?i)"(arguments|parameters|args|params|\w*input|properties)"`)
+// envelopeKey matches the keys of a tool call's arguments and of a schema's properties, once their underscores are gone.
+var envelopeKey = regexp.MustCompile(`(?i)"(arguments?|parameters|\w*args|params|\w*inputs?|properties)"`)
 
 // hasKeyToRename reports whether text has a key that the shape holds only in another spelling.
 func hasKeyToRename(v *validator.Validator, text string) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/internal/jsontree"
@@ -36,19 +37,22 @@ func (k *caster) kinship(a *attempt) kinship {
 	hasBrace := strings.Contains(span, "{")
 	keys := k.answerKeys()
 	switch {
-	case len(keys) == 0 && k.hasRootsKind(a) && (hasBrace || a.Presented):
+	case len(keys) == 0 && k.hasRootsKind(a) && (hasBrace || a.Presented): // a list or a map has no keys to go by
 		return sameAnswer
 	case len(keys) > 0 && hasBrace:
 		k.budget.Spend((treeCost + keySearchCost*len(keys)) * len(span))
 		found := countKeys(align.FoldKey(span), keys)
-		if found > 0 && a.isBroken() || 2*found >= len(keys) && !hasKeysOnlyBelow(a.aligned, keys) {
+		hasMost := 2*found >= len(keys) && !hasKeysOnlyBelow(a.aligned, keys)
+		switch {
+		case found == 0:
+		case hasMost, a.isBroken():
 			return sameAnswer
-		}
-		if found > 0 {
+		default:
 			return related
 		}
 	}
-	if a.Presented || hasBrace && strings.ContainsAny(span, `"'`) {
+	looksLikeObject := hasBrace && strings.ContainsAny(span, `"'`)
+	if a.Presented || looksLikeObject {
 		return unrelated
 	}
 	return incidental
@@ -71,7 +75,7 @@ func countKeys(text string, keys []string) (count int) {
 	return count
 }
 
-// hasKey reports whether the key stands in the text as a word before a colon.
+// hasKey reports whether the key stands in the text as a word before a colon, or before a mark that is mistaken for one.
 func hasKey(text, key string) bool {
 	for key != "" {
 		before, after, found := strings.Cut(text, key)
@@ -79,7 +83,8 @@ func hasKey(text, key string) bool {
 			break
 		}
 		startsWord := before == "" || !unicode.IsLetter(rune(before[len(before)-1]))
-		if startsWord && strings.HasPrefix(strings.TrimLeft(after[:min(len(after), len(`”:`))], `"'”`), ":") {
+		mark, _ := utf8.DecodeRuneInString(strings.TrimLeft(after[:min(len(after), len(`”：`))], `"'”`))
+		if startsWord && strings.ContainsRune(":：=;", mark) {
 			return true
 		}
 		text = after
@@ -121,7 +126,9 @@ func (k *caster) answerKeys() []string {
 	for _, n := range k.objects().Possible() {
 		hasRequired := slices.ContainsFunc(n.Fields, func(f schema.Field) bool { return f.Required })
 		for _, f := range n.Fields {
-			if hasRequired && !f.Required || len(k.keys) == enough {
+			// Optional keys count only where there are no others.
+			isTelling := f.Required || !hasRequired
+			if !isTelling || len(k.keys) == enough {
 				continue
 			}
 			if key := align.FoldKey(f.Name); !slices.Contains(k.keys, key) {

@@ -50,7 +50,8 @@ func (r *remarks) read(prose string, budget *limit.Budget) {
 
 func (r *remarks) hear(sentence, unquoted string) {
 	r.weigh(unquoted)
-	if r.last.Any(words.Confirmation) && !r.last.Any(words.Corrected|words.Fault|words.Retraction) {
+	standsByAnswer := r.last.Any(words.Confirmation) && !r.last.Any(words.Corrected|words.Fault|words.Retraction)
+	if standsByAnswer { // which settles any doubt before
 		*r = remarks{}
 		return
 	}
@@ -85,7 +86,9 @@ func (r *remarks) weigh(sentence string) {
 			own &^= explanations | words.Verdict
 		}
 		r.last |= own
-		isCue = isCue || own.Any(words.Corrected) && saysWhatChanged(clause)
+		if !isCue && own.Any(words.Corrected) {
+			isCue = saysWhatChanged(clause)
+		}
 		if isCue {
 			r.cue |= own
 		}
@@ -138,7 +141,8 @@ func firstSentence(prose string) (sentence, unquoted string) {
 		}
 		if size := quotationSize(prose, end); size > 0 {
 			if end > 0 {
-				kept = append(append(kept, prose[from:end]...), ' ')
+				kept = append(kept, prose[from:end]...)
+				kept = append(kept, ' ')
 			}
 			end += size
 			from = end

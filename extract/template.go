@@ -24,8 +24,9 @@ func isPlaceholder(text string, inList bool) bool {
 		return false
 	}
 	bare := strings.Trim(text, " ()[]<>{}")
+	isBlank := strings.HasPrefix(bare, "___") && strings.Trim(bare, "_") == ""
 	switch {
-	case bare == "...", bare == "…", strings.HasPrefix(bare, "___") && strings.Trim(bare, "_") == "":
+	case bare == "...", bare == "…", isBlank:
 		return true
 	case isBracketed(text), strings.HasSuffix(text, "_HERE"):
 		if said := words.In(bare); said.Any(words.FillIn) && !said.Any(words.Caption) {
@@ -104,11 +105,13 @@ func (k *caster) isEcho(v *jsontree.Value) bool {
 		return true
 	}
 	var count leaves
-	if !k.countLeaves(k.root, v, &count) {
+	isEmpty := k.countLeaves(k.root, v, &count)
+	if !isEmpty {
 		return false
 	}
 	// One type name may be the answer, as in {"return_type": "str"}.
-	return count.slots > 0 || count.types > 1 || count.exactTypes == 1 && count.defaults == 0
+	isOnlyOwnType := count.exactTypes == 1 && count.defaults == 0
+	return count.slots > 0 || count.types > 1 || isOnlyOwnType
 }
 
 // holdsData reports whether any leaf of v, which may be nil, is real data.
@@ -122,11 +125,15 @@ func (k *caster) countLeaves(n schema.Set, v *jsontree.Value, count *leaves) boo
 	switch {
 	case v.Kind&jsontree.Container != 0:
 		for i, kid := range v.Kids {
-			if !strings.HasPrefix(kid.Key, "$") && !k.countLeaves(n.Kid(v, i, k.budget), kid, count) {
+			if strings.HasPrefix(kid.Key, "$") { // such as $schema
+				continue
+			}
+			isEmpty := k.countLeaves(n.Kid(v, i, k.budget), kid, count)
+			if !isEmpty {
 				return false
 			}
 		}
-	case v.Kind == jsontree.Number:
+	case v.Kind == jsontree.Number: // templates have zeros
 		return strings.Trim(v.Text, "0.") == ""
 	case v.Kind != jsontree.String, n.Lists(v):
 		count.defaults++
@@ -159,7 +166,8 @@ func isSlot(v *jsontree.Value) bool {
 func (k *caster) namesType(n schema.Set, text string) (isType, isExact bool) {
 	rest := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '-' })
 	name := text[:len(text)-len(rest)]
-	if n == nil || !words.TypeName.Has(name) && !strings.Contains(text, "'|'") {
+	mayBeType := words.TypeName.Has(name) || strings.Contains(text, "'|'")
+	if n == nil || !mayBeType {
 		return false, false
 	}
 	if rest == "" && slices.ContainsFunc(n.Types(), func(own string) bool { return strings.HasPrefix(own, name) }) {

@@ -21,17 +21,20 @@ type veto struct {
 var vetoes = []veto{
 	{(*chooser).awaitsItem, (*chooser).unfinished, `{"n": 1},`, `{"n": 1}.`},
 	{(*chooser).missesCall, unreadCall, `<tool_call>stop()</tool_call><tool_call>{"n": 1}</tool_call>`, `<tool_call>{"n": 1}</tool_call>`},
+	{(*chooser).missesBullet, onlyOneItem, "1. {\"n\": 1}\n2. n is 2", "1. {\"n\": 1}\nThat is all."},
 	{(*chooser).awaitsCorrection, (*chooser).unfinished, "[1, 2]\nCorrected:", "[1, 2]\nNotes:"},
 	{(*chooser).isTakenBack, takenBack, `[1, 2] Wait, that leaves out the tax.`, `[1, 2] The user wrote "Wait, no".`},
 	{(*chooser).isContradicted, takenBack, `[30, 40] Sorry, that should be 3.`, `[30, 40] The final answer is 30.`},
 	{(*chooser).isSample, onlyMentioned, `If there were any, it would look like [1, 2].`, `I found [1, 2].`},
+	{(*chooser).isRejected, onlyMentioned, `I cannot return [1, 2].`, `I cannot check it, but I return [1, 2].`},
+	{(*chooser).isChangedLater, onlyMentioned, "ids = [1, 2]\nids.append(3)", "ids = [1, 2]\nprint(ids)"},
 	{(*chooser).isReference, onlyMentioned, `Nothing lies in the range [1, 100].`, `I found [1, 100].`},
 	{(*chooser).isInAside, onlyMentioned, `<musing>Maybe [1, 2].</musing> I cannot tell.`, `<data>[1, 2]</data> Anything else?`},
 }
 
 // awaitsItem reports whether the reply ends where another loose item of a list was about to start.
 func (ch *chooser) awaitsItem() bool {
-	if !ch.answer.isLoose {
+	if !ch.answer.holdsItems() {
 		return false
 	}
 	tail := strings.TrimSpace(ch.finder.Tail())
@@ -41,24 +44,26 @@ func (ch *chooser) awaitsItem() bool {
 	return trailsOff || endsInTag || ch.finder.AwaitsCall()
 }
 
-// missesCall reports whether a list that is made of tool calls lacks one that is not JSON.
-func (ch *chooser) missesCall() bool { return ch.answer.isLoose && ch.finder.MissedCall }
+// missesCall reports whether a tool call that is not JSON may be an item of the answer, or a rival to it.
+func (ch *chooser) missesCall() bool {
+	mayHaveSiblings := ch.answer.isLoose || ch.answer.Role == reply.Call
+	return mayHaveSiblings && ch.finder.MissedCall
+}
+
+// missesBullet reports whether a list that is made of one loose item lacks the other entries of a list in Markdown.
+func (ch *chooser) missesBullet() bool { return ch.answer.isLoose && ch.answer.IsOneBullet() }
+
+func onlyOneItem(*chooser) *Refusal { return looseItems() }
 
 // awaitsCorrection reports whether the reply ends where a correction was about to start.
 func (ch *chooser) awaitsCorrection() bool {
-	if !ch.announcesCorrection() {
-		return false
-	}
-	tail := ch.finder.Tail()
-	for _, fence := range []string{"", "```json", "```"} {
-		tail = strings.TrimRight(strings.TrimSuffix(tail, fence), "* \t\r\n")
-	}
-	return endsWithColon(tail)
+	return ch.announcesCorrection() && endsWithColon(withoutOpeningFence(ch.finder.Tail()))
 }
 
 func (ch *chooser) isTakenBack() bool {
 	said := ch.since.said
-	return said.Any(words.Retraction|words.Doubt|words.Omission) || said.Any(words.Turn) && said.Any(words.Fault)
+	turnsOnFault := said.Any(words.Turn) && said.Any(words.Fault) // "Actually, that has an error."
+	return turnsOnFault || said.Any(words.Retraction|words.Doubt|words.Omission)
 }
 
 // isContradicted reports whether the prose gives a figure as the answer that the answer does not hold.
@@ -105,11 +110,16 @@ func figuresIn(text string) iter.Seq[string] {
 }
 
 func continuesFigure(text string, i int) bool {
+	if jsontree.IsDigit(text[i]) {
+		return true
+	}
 	digits := 0
 	for digits <= 3 && jsontree.IsDigit(jsontree.At(text, i+1+digits)) {
 		digits++
 	}
-	return jsontree.IsDigit(text[i]) || text[i] == '.' && digits > 0 || text[i] == ',' && digits == 3
+	startsFraction := text[i] == '.' && digits > 0
+	groupsThousands := text[i] == ',' && digits == 3
+	return startsFraction || groupsThousands
 }
 
 // isSample reports whether the answer is introduced as a pattern, and is only mentioned or has other JSON beside it.
@@ -117,6 +127,30 @@ func (ch *chooser) isSample() bool {
 	hasOther := ch.failureKinship > incidental
 	return (!ch.answer.Presented || hasOther) && ch.leadOf(ch.answer).Any(words.Sample)
 }
+
+// isRejected reports whether the clause that leads in to the answer says that it is not the answer.
+func (ch *chooser) isRejected() bool {
+	const longest = 100
+	lead := ch.answer.Before
+	lead = withoutOpeningFence(lead[max(len(lead)-longest, 0):])
+	// "Incorrect." on a line of its own is more likely a verdict on something else.
+	if ch.answer.Presented && !endsWithColon(lead) {
+		return false
+	}
+	lead = strings.TrimRight(lead, ":：*")
+	clause := lead[strings.LastIndexAny(lead, ".,:;!?\n")+1:]
+	return words.In(clause).Any(words.Rejection)
+}
+
+// withoutOpeningFence returns prose without the fence, the emphasis and the space at its end.
+func withoutOpeningFence(prose string) string {
+	for _, fence := range []string{"", "```json", "```"} {
+		prose = strings.TrimRight(strings.TrimSuffix(prose, fence), "* \t\r\n")
+	}
+	return prose
+}
+
+func (ch *chooser) isChangedLater() bool { return ch.answer.IsChangedLater() }
 
 // isReference reports whether a list of numbers is a citation or a range.
 func (ch *chooser) isReference() bool {

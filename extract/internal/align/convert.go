@@ -20,11 +20,15 @@ func (a *aligner) convert(n schema.Set, v *jsontree.Value) *jsontree.Value {
 		(*aligner).convertScalar, (*aligner).fromString, (*aligner).unwrap, (*aligner).onlyItem, (*aligner).listOfOne,
 	} {
 		tried := a.try(func() *jsontree.Value { return way(a, n, v) })
-		switch {
-		case tried.value == nil:
-		case tried.value.Kind&jsontree.Container == 0 || v.Kind == jsontree.String || a.fits(n, tried.value):
+		if tried.value == nil {
+			continue
+		}
+		// No later way can do better with these.
+		isOnlyReading := tried.value.Kind&jsontree.Container == 0 || v.Kind == jsontree.String
+		if isOnlyReading || a.fits(n, tried.value) {
 			return a.adopt(tried)
-		case plausible.value == nil:
+		}
+		if plausible.value == nil {
 			plausible = tried
 		}
 	}
@@ -44,7 +48,10 @@ func (a *aligner) convertScalar(n schema.Set, v *jsontree.Value) *jsontree.Value
 		code, v = NumberToString, jsontree.NewString(text)
 	case v.Kind != jsontree.String:
 		return nil
-	case n.Kinds()&jsontree.Number != 0 && jsontree.IsNumber(text) && (!n.Integer() || !mayGroupThousands(text)):
+	case n.Kinds()&jsontree.Number != 0 && jsontree.IsNumber(text):
+		if n.Integer() && mayGroupThousands(text) {
+			return nil
+		}
 		code, v = codeStringToNumber, jsontree.NewLiteral(text)
 	case n.Kinds()&jsontree.Boolean != 0 && (lower == "true" || lower == "false"):
 		code, v = codeStringToBoolean, jsontree.NewLiteral(lower)
@@ -64,7 +71,10 @@ func mayGroupThousands(number string) bool {
 }
 
 func (a *aligner) integerDigits(n schema.Set, v *jsontree.Value) *jsontree.Value {
-	if isPlainInteger(v) || !n.Integer() && !listsAsInteger(n.Enum(), v) {
+	if isPlainInteger(v) {
+		return v
+	}
+	if !n.Integer() && !listsAsInteger(n.Enum(), v) {
 		return v
 	}
 	digits, ok := jsontree.ParseDecimal(v.Text).PlainInteger()
@@ -130,22 +140,28 @@ func (a *aligner) fromString(n schema.Set, v *jsontree.Value) *jsontree.Value {
 
 // objectOrWrapper aligns an object of one member, which is the value itself or a wrapper around it.
 func (a *aligner) objectOrWrapper(n schema.Set, v *jsontree.Value) *jsontree.Value {
-	if v.Kids[0].Kind&(jsontree.Object|jsontree.String) == 0 || a.sharesKey(n, v) && !a.cannotBeItsField(n, v.Kids[0]) {
+	member := v.Kids[0]
+	if member.Kind&(jsontree.Object|jsontree.String) == 0 { // it can hold no object
+		return a.within(n, v)
+	}
+	if a.sharesKey(n, v) && !a.cannotBeItsField(n, member) {
 		return a.within(n, v)
 	}
 	itself := a.try(func() *jsontree.Value { return a.within(n, v) })
 	fits := a.fits(n, itself.value) && len(itself.value.Kids) > 0
-	if fits && (v.Kids[0].Kind == jsontree.String || a.fits(n, v)) {
+	if fits && (member.Kind == jsontree.String || a.fits(n, v)) {
 		return a.adopt(itself)
 	}
 	inner := a.try(func() *jsontree.Value { return a.unwrap(n, v) })
 	switch {
-	case inner.value == nil || fits && !a.fits(n, inner.value):
+	case inner.value == nil:
 		return a.adopt(itself)
-	case fits:
-		return v // both readings fit, so it fails as it is
-	case !n.HasFields() && !a.fits(n, inner.value):
+	case !fits && n.HasFields(): // even if the inner one fails, its issues say more
+		return a.adopt(inner)
+	case !a.fits(n, inner.value):
 		return a.adopt(itself)
+	case fits: // both readings fit, so it fails as it is
+		return v
 	}
 	return a.adopt(inner)
 }
@@ -172,8 +188,7 @@ func wrapsOtherThing(member *jsontree.Value) bool {
 
 // onlyItem takes the one object out of a list, where an object is asked for.
 func (a *aligner) onlyItem(n schema.Set, v *jsontree.Value) *jsontree.Value {
-	holdsOneObject := v.Kind == jsontree.Array && len(v.Kids) == 1 && v.Kids[0].Kind == jsontree.Object
-	if !holdsOneObject || n.Kinds()&jsontree.Object == 0 || a.reshapes == maxReshapes {
+	if !holdsOneObject(v) || n.Kinds()&jsontree.Object == 0 || a.reshapes == maxReshapes {
 		return nil
 	}
 	a.repair(codeOnlyItem)
@@ -198,7 +213,8 @@ func (a *aligner) unwrap(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	a.repair(codeWrapper)
 	a.reshapes++
 	defer func() { a.reshapes-- }()
-	if inner.Kind&jsontree.Container == 0 && n.Kinds()&jsontree.Container != 0 && n.Kinds()&inner.Kind == 0 {
+	needsContainer := n.Kinds()&jsontree.Container != 0 && n.Kinds()&inner.Kind == 0
+	if needsContainer && inner.Kind&jsontree.Container == 0 {
 		inner = a.fromString(n, inner) // a wrapped scalar is no list of one
 	} else {
 		inner = a.align(n, inner)
@@ -220,17 +236,19 @@ func (a *aligner) unwrap(n schema.Set, v *jsontree.Value) *jsontree.Value {
 }
 
 func (a *aligner) listOfOne(n schema.Set, v *jsontree.Value) *jsontree.Value {
-	if n.Kinds()&jsontree.Array == 0 || v.Kind == jsontree.Null || a.reshapes == maxReshapes || len(a.path)+depthOf(v) >= jsontree.MaxDepth {
+	if n.Kinds()&jsontree.Array == 0 || v.Kind == jsontree.Null {
 		return nil
 	}
+	if a.reshapes == maxReshapes || len(a.path)+depthOf(v) >= jsontree.MaxDepth {
+		return nil
+	}
+	takesOtherKinds := n.Kinds()&^(jsontree.Array|jsontree.Null) != 0
 	switch item := n.Item(0); {
-	case n.Kinds()&^(jsontree.Array|jsontree.Null) != 0 && v.Kind&jsontree.Container == 0:
+	case takesOtherKinds && v.Kind&jsontree.Container == 0: // it may be meant as one of those
 		return nil
 	case v.Kind == jsontree.String && mayBeOtherThanOneItem(v.Text):
 		return nil
-	case v.Kind == jsontree.Object && (len(v.Kids) == 0 || isFailureReport(v) && !a.sharesKey(item, v)):
-		return nil
-	case v.Kind == jsontree.Object && listsItsKeys(item) && !a.sharesKey(item, v):
+	case v.Kind == jsontree.Object && a.mayBeNoItem(item, v):
 		return nil
 	}
 	a.repair(ListOfOne)
@@ -243,7 +261,14 @@ func (a *aligner) listOfOne(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	return list
 }
 
-func isFailureReport(v *jsontree.Value) bool { return wrapsOtherThing(v.Kids[0]) }
+// mayBeNoItem reports whether an object is empty, reports a failure, or has none of an item's fields.
+func (a *aligner) mayBeNoItem(item schema.Set, v *jsontree.Value) bool {
+	if len(v.Kids) == 0 {
+		return true
+	}
+	needsKey := listsItsKeys(item) || wrapsOtherThing(v.Kids[0])
+	return needsKey && !a.sharesKey(item, v)
+}
 
 // mayBeOtherThanOneItem reports whether a string may stand for no items, or for several.
 func mayBeOtherThanOneItem(text string) bool {

@@ -10,17 +10,39 @@ import (
 
 // This file takes an answer out of what models put around one: a tool call, or the schema itself.
 
+// isOneOf reports whether a key spells one of the names, which are in lower case and have no underscores.
+// Unlike [FoldKey] it does not allocate, since it sees each key of each answer.
+func isOneOf(key string, names ...string) bool {
+	var buffer [len("recipientname")]byte
+	folded := buffer[:0]
+	for i := range len(key) {
+		switch {
+		case key[i] == '_':
+		case len(folded) == len(buffer):
+			return false
+		default:
+			folded = append(folded, key[i]|0x20) // the lower case of a letter
+		}
+	}
+	for _, name := range names {
+		if string(folded) == name {
+			return true
+		}
+	}
+	return false
+}
+
 // IsArgumentsKey reports whether a tool call can hold its arguments under the key.
 func IsArgumentsKey(key string) bool {
-	return slices.Contains([]string{"arguments", "Arguments", "parameters", "args", "params", "input", "tool_input", "action_input"}, key)
+	return isOneOf(key, "arguments", "argument", "parameters", "args", "kwargs", "params", "input", "inputs", "toolinput", "toolargs", "actioninput")
 }
 
 func isToolKey(key string) bool {
-	return slices.Contains([]string{"name", "tool", "tool_name", "function", "function_name", "recipient_name"}, key)
+	return isOneOf(key, "name", "tool", "toolname", "function", "functionname", "recipientname")
 }
 
 func isCallDetail(key string) bool {
-	return slices.Contains([]string{"type", "id", "call_id", "index", "status"}, key)
+	return isOneOf(key, "type", "id", "callid", "toolcallid", "tooluseid", "caller", "index", "status")
 }
 
 // IsSchemaKeyword reports whether the schema of an object usually has the key.
@@ -30,13 +52,14 @@ func IsSchemaKeyword(key string) bool {
 
 // isAnswer reports whether the value being aligned is the whole answer, or an item of it.
 func (a *aligner) isAnswer() bool {
-	return len(a.path) == 0 || len(a.path) == 1 && a.path[0].Index >= 0
+	isItem := len(a.path) == 1 && a.path[0].Index >= 0
+	return len(a.path) == 0 || isItem
 }
 
 // openEnvelope returns the answer inside an object and lists the repair, or returns nil.
 // An envelope is itself the answer if n declares the key that holds the contents.
 func (a *aligner) openEnvelope(n schema.Set, v *jsontree.Value) *jsontree.Value {
-	code, contents := codeCallArguments, a.argumentsOf(n, v)
+	code, contents := CallArguments, a.argumentsOf(n, v)
 	if contents == nil {
 		code, contents = codeSchemaProperties, filledProperties(v)
 	}
@@ -44,7 +67,8 @@ func (a *aligner) openEnvelope(n schema.Set, v *jsontree.Value) *jsontree.Value 
 		return nil
 	}
 	isNested := v.Get(contents.Key) != contents
-	if !listsItsKeys(n) || a.knows(n, contents.Key) || isNested && a.knows(n, "function") {
+	asksForNest := isNested && (a.knows(n, "function") || a.knows(n, "tool_calls"))
+	if !listsItsKeys(n) || a.knows(n, contents.Key) || asksForNest {
 		return nil
 	}
 	if code == codeSchemaProperties && !a.sharesKey(n, contents) {
@@ -69,7 +93,11 @@ func (a *aligner) argumentsOf(n schema.Set, v *jsontree.Value) (arguments *jsont
 		switch {
 		case member.Key == "function" && member.Kind == jsontree.Object && arguments == nil: // as OpenAI nests it
 			arguments, isNamed = a.argumentsOf(n, member), true
-		case isToolKey(member.Key) && member.Kind == jsontree.String:
+		case member.Key == "tool_calls" && holdsOneObject(member) && arguments == nil:
+			arguments, isNamed = a.argumentsOf(n, member.Kids[0]), true
+		case member.Kind == jsontree.String && isToolKey(member.Key):
+			isNamed = true
+		case member.Key == "action" && v.Get("action_input") != nil: // alone it is a common field
 			isNamed = true
 		case IsArgumentsKey(member.Key) && arguments == nil:
 			arguments = member
@@ -84,14 +112,33 @@ func (a *aligner) argumentsOf(n schema.Set, v *jsontree.Value) (arguments *jsont
 		return nil
 	}
 	// Keys such as "input" and "parameters" are common in data too, so they need the exact form of a call.
-	if !strings.EqualFold(arguments.Key, "arguments") && (hasOthers || !mayHoldObject(arguments)) {
+	isExactCall := !hasOthers && mayHoldObject(arguments)
+	if !isExactCall && !strings.EqualFold(arguments.Key, "arguments") {
 		return nil
 	}
 	return arguments
 }
 
+// MayBeCall reports whether an object that fits n may be a call in a form that is not known:
+// a field that may name a tool comes again, under a key that n does not declare.
+func MayBeCall(n schema.Set, v *jsontree.Value) bool {
+	isField := func(member *jsontree.Value) bool { return n.HasField(member.Key) }
+	namesTool := func(member *jsontree.Value) bool { return isField(member) && isToolKey(member.Key) }
+	holdsFields := func(member *jsontree.Value) bool {
+		return member.Kind == jsontree.Object && !isField(member) && slices.ContainsFunc(member.Kids, namesTool)
+	}
+	return slices.ContainsFunc(v.Kids, namesTool) && slices.ContainsFunc(v.Kids, holdsFields)
+}
+
+func holdsOneObject(v *jsontree.Value) bool {
+	return v.Kind == jsontree.Array && len(v.Kids) == 1 && v.Kids[0].Kind == jsontree.Object
+}
+
 func mayHoldObject(v *jsontree.Value) bool {
-	return v.Kind == jsontree.Object || v.Kind == jsontree.String && jsontree.At(v.Text, jsontree.SkipSpace(v.Text, 0)) == '{'
+	if v.Kind == jsontree.String {
+		return jsontree.At(v.Text, jsontree.SkipSpace(v.Text, 0)) == '{'
+	}
+	return v.Kind == jsontree.Object
 }
 
 // filledProperties returns the properties of what is otherwise the schema of an object, or nil.
@@ -101,8 +148,10 @@ func filledProperties(v *jsontree.Value) *jsontree.Value {
 		return nil
 	}
 	kind := v.Get("type")
-	saysSchema := kind != nil && kind.Text == "object" || v.Get("$schema") != nil || v.Get("required") != nil
-	if !saysSchema || slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool { return !IsSchemaKeyword(member.Key) }) {
+	saysObject := kind != nil && kind.Text == "object"
+	saysSchema := saysObject || v.Get("$schema") != nil || v.Get("required") != nil
+	isOwnData := func(member *jsontree.Value) bool { return !IsSchemaKeyword(member.Key) }
+	if !saysSchema || slices.ContainsFunc(v.Kids, isOwnData) {
 		return nil
 	}
 	return properties

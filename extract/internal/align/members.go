@@ -83,7 +83,8 @@ func (a *aligner) respelled(nodes []*schema.Node, key string) (name string) {
 		if !found {
 			continue
 		}
-		if own == "" || name != "" && own != name {
+		isAnother := name != "" && own != name
+		if own == "" || isAnother {
 			return ""
 		}
 		name = own
@@ -119,7 +120,8 @@ func (a *aligner) isAbsentNull(n schema.Set, member *jsontree.Value) bool {
 func (a *aligner) keys(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	mayRename := n.HasFields() || n.Names().Enum() != nil
 	needsWork := func(member *jsontree.Value) bool { return !n.HasField(member.Key) || a.isAbsentNull(n, member) }
-	if !mayRename && !a.dropExtra || !slices.ContainsFunc(v.Kids, needsWork) {
+	mayChange := mayRename || a.dropExtra
+	if !mayChange || !slices.ContainsFunc(v.Kids, needsWork) {
 		return v
 	}
 	possible := n.Possible()

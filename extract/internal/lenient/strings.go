@@ -261,6 +261,8 @@ func (p *parser) endIfOneText(i, quotes int) int {
 		if leadsToQuotation(last) {
 			return 0
 		}
+	case strings.Contains(text, ",\n"): // the member may have ended there
+		return 0
 	case hidesCloser(text), leadsToQuotation(last) && last != '\n':
 		return 0
 	case !p.declaredKeyFollows(i + 1): // longer text needs the shape to bear its end out

@@ -3,6 +3,7 @@ package reply
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A fence is a block of code in Markdown.
@@ -20,7 +21,8 @@ func (s *Scanner) IsFence(i int) bool {
 
 // crossFence steps over the marks at Pos, and to the body of a fence that they open.
 func (s *Scanner) crossFence() {
-	rest := strings.TrimLeft(s.Text[s.Pos:], s.Text[s.Pos:s.Pos+1])
+	mark := s.Text[s.Pos : s.Pos+1]
+	rest := strings.TrimLeft(s.Text[s.Pos:], mark)
 	s.Pos = len(s.Text) - len(rest)
 	language := Language(rest)
 	rest = rest[len(language):]
@@ -31,11 +33,45 @@ func (s *Scanner) crossFence() {
 		return
 	}
 	s.Pos += len(language)
+	if reopens && isReasoningLabel(language) {
+		s.fence, s.thinkingFences, s.thinkingMark = fence{}, 1, mark
+		s.skipReasoningFence()
+		return
+	}
 	if language != "" {
 		s.Pos += attributesSize(rest)
 	}
 	s.moveToHead(s.Pos)
 	s.fence = fence{open: true, language: language, body: s.Pos}
+}
+
+func isReasoningLabel(language string) bool {
+	if language == "json" { // by far the commonest
+		return false
+	}
+	f := familyOf(strings.ToLower(language))
+	return f != nil && f.role == reasoning
+}
+
+// skipReasoningFence moves past the marks that close the fence at Pos, or else to the end. Labelled fences may nest in it.
+func (s *Scanner) skipReasoningFence() {
+	for s.thinkingFences > 0 && s.Pos < s.stop {
+		if !s.IsFence(s.Pos) || s.Text[s.Pos] != s.thinkingMark[0] {
+			s.Pos++
+			continue
+		}
+		rest := strings.TrimLeft(s.Text[s.Pos:], s.thinkingMark)
+		s.Pos = len(s.Text) - len(rest)
+		if Language(rest) == "" {
+			s.thinkingFences--
+		} else {
+			s.thinkingFences++
+		}
+	}
+	s.InReasoning, s.proseStart = s.thinkingFences > 0, s.Pos
+	if !s.InReasoning {
+		s.startSegment()
+	}
 }
 
 // Language returns the label that starts the text after a fence's marks, or "".
@@ -49,7 +85,7 @@ func Language(text string) string {
 }
 
 func isLabelRune(r rune) bool {
-	return r < 0x80 && (isLetter(byte(r)) || '0' <= r && r <= '9' || r == '+' || r == '-' || r == '_')
+	return r < utf8.RuneSelf && (isNameRune(r) || r == '+' || r == '-')
 }
 
 // attributesSize returns the size of what follows the language in ```json title="out.json".

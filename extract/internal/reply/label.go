@@ -46,6 +46,21 @@ func (p *Place) label() (name, before string) {
 	return name, before
 }
 
+// IsChangedLater reports whether code assigns the value to a name, and a later line alters a part of it, as x["a"] += 1 does.
+func (p *Place) IsChangedLater() bool {
+	name := p.Label()
+	if name == "" || !strings.HasSuffix(strings.TrimRight(p.Before, " "), "=") {
+		return false
+	}
+	for line := range strings.Lines(p.After) {
+		rest, isOwn := strings.CutPrefix(strings.TrimLeft(line, " \t"), name)
+		if isOwn && prefixSize(rest, "[", ".") > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Neighbours yields the labels of the lines around a value that has a label.
 func (p *Place) Neighbours() iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -89,12 +104,13 @@ func (p *Place) IsOneArgument() bool {
 	lead = strings.TrimRightFunc(lead, isSpace)
 	after := strings.TrimLeftFunc(p.After, isSpace)
 	switch lastRune(lead) {
-	case '(':
+	case '(': // the first argument
 		isCall := isNameRune(lastRune(lead[:len(lead)-1]))
 		rest, hasComma := strings.CutPrefix(after, ",")
 		return isCall && hasComma && !strings.HasPrefix(strings.TrimLeftFunc(rest, isSpace), ")")
-	case ',':
-		return prefixSize(after, ",", ")") > 0 && (name != "" || isInCall(lead))
+	case ',': // a later one
+		endsArgument := prefixSize(after, ",", ")") > 0
+		return endsArgument && (name != "" || isInCall(lead))
 	}
 	return false
 }

@@ -45,9 +45,11 @@ func isPresented(before string) bool {
 		return true
 	case last == '.':
 		return !EndsAbbreviation(lead)
-	default:
-		return strings.ContainsRune(":：=>]▷→!?。！？", last) || strings.EqualFold(lead[max(len(lead)-len("json"), 0):], "json")
+	case strings.ContainsRune(":：=>]▷→!?。！？", last):
+		return true
 	}
+	// The label of a fence whose marks are missing.
+	return strings.EqualFold(lead[max(len(lead)-len("json"), 0):], "json")
 }
 
 // EndsAbbreviation reports whether the full stop that ends a text is that of "e.g." or the like.
@@ -71,6 +73,27 @@ func (p *Place) StartsSentence() bool {
 // FollowsSibling reports whether only separators and tags stand between the previous value and this one.
 func (p *Place) FollowsSibling() bool { return !HasWords(p.Before) && !strings.Contains(p.Before, "`") }
 
+// IsOneBullet reports whether the value is an entry of a list in Markdown that has another next to it.
+func (p *Place) IsOneBullet() bool {
+	lead := p.LeadIn()
+	if !isBullet(lead) {
+		return false
+	}
+	above := lastLine(strings.TrimRightFunc(strings.TrimSuffix(p.near(), lead), isSpace))
+	_, below, _ := strings.Cut(p.After, "\n")
+	return isBullet(above) || isBullet(below)
+}
+
+// isBullet reports whether a text starts with "- ", "2. " or the like.
+func isBullet(text string) bool {
+	text = strings.TrimLeftFunc(text, isSpace)
+	afterNumber := strings.TrimLeft(text, "0123456789")
+	if afterNumber != text {
+		return prefixSize(afterNumber, ". ", ") ") > 0
+	}
+	return prefixSize(text, "- ", "* ", "• ") > 0
+}
+
 // HasWords reports whether a text has letters outside its tags.
 func HasWords(text string) bool {
 	inTag := false
@@ -88,14 +111,32 @@ func HasWords(text string) bool {
 // plainTags are those of HTML, and those that end a model's turn.
 var plainTags = []string{"p", "div", "span", "li", "ul", "ol", "td", "pre", "code", "b", "i", "s", "im", "turn", "text", "sentence", "inst"}
 
-// IsInAside reports whether a value stands with prose in a tag that the table
-// does not know, after which the reply goes on. Unknown reasoning looks like that.
+// IsInAside reports whether a value stands with prose in a comment or in a tag that the
+// table does not know, after which the reply goes on. Unknown reasoning looks like that.
 func (p *Place) IsInAside() bool {
-	fillsTag := lastRune(strings.TrimRightFunc(p.near(), isSpace)) == '>'
-	if fillsTag || p.FillsFence || p.Role != Prose {
+	if p.Role != Prose {
 		return false
 	}
+	inside, rest := p.restOfAside()
+	goesOn := HasWords(rest) || strings.ContainsFunc(lastLine(rest), unicode.IsDigit)
+	if !goesOn {
+		return false
+	}
+	before := p.near()
+	if p.FillsFence {
+		before = before[:max(strings.LastIndex(before, "```"), 0)]
+	}
+	followsOpener := lastRune(strings.TrimRightFunc(before, isSpace)) == '>'
+	return !followsOpener || HasWords(inside)
+}
+
+// restOfAside cuts the text after a value at the first closer that has no opener there and is not known. Both parts are empty if there is none.
+func (p *Place) restOfAside() (inside, rest string) {
 	after := p.After
+	if strings.LastIndex(p.Before, "<!--") > strings.LastIndex(p.Before, "-->") {
+		inside, rest, _ = strings.Cut(after, "-->")
+		return inside, rest
+	}
 	opened := map[string]bool{}
 	for i := range len(after) {
 		if after[i] != '<' && after[i] != '[' {
@@ -107,8 +148,8 @@ func (p *Place) IsInAside() bool {
 		case !t.closes:
 			opened[t.name] = true
 		case !opened[t.name]:
-			return HasWords(after[i+t.size:])
+			return after[:i], after[i+t.size:]
 		}
 	}
-	return false
+	return "", ""
 }

@@ -48,7 +48,7 @@ const (
 var families = []family{
 	channelFamily: {role: reasoning, openers: []string{channelToken + "analysis", "to=self<|message|>"}, closers: []string{joinedCloser},
 		ends: []string{messageEnd, "<|start|>", "<|eom|>", channelToken}},
-	{role: reasoning, endings: []string{"think", "thinking", "thinking_process"}},
+	{role: reasoning, endings: []string{"think", "thinking", "thinking_process", "思考"}},
 	{role: reasoning, endings: []string{"thought", "thoughts", "thought_process"}},
 	{role: reasoning, endings: []string{"reasoning"}},
 	{role: reasoning, endings: []string{"scratchpad", "scratch_pad"}},
@@ -83,7 +83,7 @@ func (m marker) role() Role {
 const triangleLead = 0xE2
 
 // mayStartMarker holds the first bytes of tags, and the [anchors].
-var mayStartMarker = [256]bool{'<': true, '[': true, triangleLead: true, 'H': true, 'f': true, 'k': true}
+var mayStartMarker = [256]bool{'<': true, '[': true, '&': true, triangleLead: true, 'H': true, 'f': true, 'k': true}
 
 // anchors are the bytes at which a marker that is no tag is noticed: each has
 // one, and they are rarer in prose than the letters that some start with.
@@ -126,15 +126,27 @@ var literals = func() (byAnchor [256][]literal) {
 
 // isPlainLetter rules out at little cost most of the anchors that are only letters of a word.
 func isPlainLetter(text string, i int) bool {
-	return (text[i] == 'f' || text[i] == 'k') && (i+1 == len(text) || text[i+1] != 'i' && text[i+1] != '<')
+	if text[i] != 'f' && text[i] != 'k' {
+		return false
+	}
+	if i+1 == len(text) {
+		return true
+	}
+	// They are anchors only in "final", "thinking" and "self<".
+	return text[i+1] != 'i' && text[i+1] != '<'
 }
 
 func literalAt(text string, i int) marker {
+	if i+1 == len(text) {
+		return marker{}
+	}
 	candidates := literals[text[i]]
 	for j := range candidates {
 		l := &candidates[j]
-		// The second byte rules out nearly all.
-		if i+1 < len(text) && text[i+1] == l.from[1] && strings.HasPrefix(text[i:], l.from) && strings.HasSuffix(text[:i], l.before) {
+		if text[i+1] != l.from[1] { // this rules out nearly all
+			continue
+		}
+		if strings.HasPrefix(text[i:], l.from) && strings.HasSuffix(text[:i], l.before) {
 			return l.marker
 		}
 	}

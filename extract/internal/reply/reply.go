@@ -32,7 +32,7 @@ type Scanner struct {
 	Pos int
 	// InReasoning is set if the reply ends inside its reasoning.
 	InReasoning bool
-	// MissedCall is set once a tool call has closed that held no value.
+	// MissedCall is set once a tool call has held no value, or has had an argument in a tag of its own.
 	MissedCall bool
 
 	first int
@@ -45,11 +45,16 @@ type Scanner struct {
 	proseStart int
 	fence      fence
 	// role is that of the last tag that opened, and values counts those taken since.
-	role       Role
-	values     int
+	role   Role
+	values int
+	// roleStart is the offset after that tag.
+	roleStart  int
 	sawChannel bool
 	// thinking is the family of the reasoning that is open at Pos, or nil.
 	thinking *family
+	// thinkingFences counts the fences that are open in a fence of reasoning, with itself; thinkingMark is what they are made of.
+	thinkingFences int
+	thinkingMark   string
 	// stop is where the search ends.
 	stop int
 }
@@ -93,6 +98,9 @@ func (s *Scanner) Next() Event {
 	if s.thinking != nil {
 		s.skipReasoning(s.thinking)
 	}
+	if s.thinkingFences > 0 {
+		s.skipReasoningFence()
+	}
 	for s.Pos < s.stop {
 		if s.Pos == s.head {
 			s.head = -1
@@ -105,7 +113,8 @@ func (s *Scanner) Next() Event {
 		case s.IsFence(s.Pos):
 			s.crossFence()
 		case mayStartMarker[c] && markerAt(s.Text, s.Pos).size > 0:
-			if s.crossMarker() {
+			restarts := s.crossMarker()
+			if restarts {
 				return Restart
 			}
 		case c == '{', c == '[' && !strings.HasSuffix(s.Text[:s.Pos], "\x1b"): // not a terminal's colour code
@@ -121,8 +130,13 @@ func (s *Scanner) Next() Event {
 // crossMarker steps over the marker at Pos, and over the reasoning that it opens.
 // It reports whether the text before the marker turns out to be reasoning.
 func (s *Scanner) crossMarker() (restarts bool) {
-	m := markerAt(s.Text, s.Pos)
-	restarts = s.endsFirstMessage() || m.role() == reasoning && m.closes
+	start := s.Pos
+	m := markerAt(s.Text, start)
+	restarts = m.role() == reasoning && m.closes
+	if !s.sawChannel && strings.HasPrefix(s.Text[start:], channelToken) {
+		s.sawChannel = true
+		restarts = s.followsMessage()
+	}
 	s.Pos += m.size
 	switch {
 	case m.role() == reasoning && !m.closes:
@@ -131,14 +145,13 @@ func (s *Scanner) crossMarker() (restarts bool) {
 		s.startSegment()
 	case m.family == nil:
 	case m.closes:
-		s.MissedCall = s.MissedCall || m.role() == Call && s.AwaitsCall()
+		if m.role() == Call && s.AwaitsCall() {
+			s.MissedCall = true
+		}
 		s.role = Prose
 	case m.role() == Answer && s.role == Argument: // markup in an argument
 	default:
-		s.role, s.values = m.role(), 0
-		if m.role() == Answer {
-			s.moveToHead(s.Pos)
-		}
+		s.open(m.role(), start)
 	}
 	if restarts {
 		s.fence, s.role, s.MissedCall = fence{}, Prose, false
@@ -146,12 +159,21 @@ func (s *Scanner) crossMarker() (restarts bool) {
 	return restarts
 }
 
-// endsFirstMessage reports whether Pos is at the first channel, and follows a message whose header was in the prompt.
-func (s *Scanner) endsFirstMessage() bool {
-	if s.sawChannel || !strings.HasPrefix(s.Text[s.Pos:], channelToken) {
-		return false
+// open takes note of the opener from start to Pos.
+func (s *Scanner) open(role Role, start int) {
+	// Calls may lack their closers. Without words before it, this one is only nested in a list of calls.
+	endsUnreadCall := role == Call && s.AwaitsCall() && HasWords(s.Text[s.roleStart:start])
+	if endsUnreadCall || role == Argument {
+		s.MissedCall = true
 	}
-	s.sawChannel = true
+	s.role, s.values, s.roleStart = role, 0, s.Pos
+	if role == Answer {
+		s.moveToHead(s.Pos)
+	}
+}
+
+// followsMessage reports whether the first channel, which is at Pos, follows a message whose header was in the prompt.
+func (s *Scanner) followsMessage() bool {
 	return strings.HasPrefix(s.Text[s.Pos:], channelToken+"final") || strings.Contains(s.Text[:s.Pos], messageEnd)
 }
 
@@ -211,7 +233,8 @@ func (s *Scanner) ReasoningEnd(start, end int) (at int, after string) {
 // EndsSegment reports whether only space lies between i and the end of the reply, of the open fence or of a tag.
 func (s *Scanner) EndsSegment(i int) bool {
 	i = s.skipSpace(i)
-	return i == len(s.Text) || s.fence.open && s.IsFence(i) || prefixSize(s.Text[i:], "</", "<|") > 0
+	endsFence := s.fence.open && s.IsFence(i)
+	return i == len(s.Text) || endsFence || prefixSize(s.Text[i:], "</", "<|") > 0
 }
 
 // StartsBlock reports whether i is the start of the reply or lies in a fence.
@@ -230,10 +253,11 @@ func (s *Scanner) Take(start, end int) Place {
 		Role: s.role, FirstInTag: s.values == 0,
 		IsWhole: start == s.first && end == len(s.Text),
 	}
-	if s.fence.open && start == s.fence.body && s.IsFence(s.skipSpace(end)) {
+	startsFence := s.fence.open && start == s.fence.body
+	if startsFence && s.IsFence(s.skipSpace(end)) {
 		p.FillsFence, p.Language = true, s.fence.language
 	}
-	p.Presented = s.fence.open && start == s.fence.body || isPresented(p.Before)
+	p.Presented = startsFence || isPresented(p.Before)
 	s.Pos, s.proseStart = end, end
 	s.values++
 	return p

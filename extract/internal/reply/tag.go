@@ -1,6 +1,10 @@
 package reply
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // A tag is a marker with a name, in whichever syntax a model's makers chose.
 type tag struct {
@@ -23,6 +27,7 @@ var tagSyntaxes = []struct {
 	{"<", ">", false},
 	{"[", "]", false},
 	{"◁", "▷", false},
+	{"&lt;", "&gt;", false},
 }
 
 // tagAt reads the tag that starts text, such as <think>, </x:think>, <|END_THINKING|>, [THINK] or ◁think▷.
@@ -36,8 +41,7 @@ func tagAt(text string) tag {
 			break
 		}
 		inside, _, found := strings.Cut(rest, syntax.closer)
-		// A word in square brackets is prose, unless it is in capitals.
-		isProse := syntax.opener == "[" && strings.Trim(inside, "/_ABCDEFGHIJKLMNOPQRSTUVWXYZ") != ""
+		isProse := syntax.opener == "[" && !isSquareTag(inside)
 		if !found || isProse || strings.ContainsAny(inside, "<{[\n") {
 			break
 		}
@@ -53,9 +57,19 @@ func tagAt(text string) tag {
 	return tag{}
 }
 
+// isSquareTag tells [THINK] and [/think] from words in square brackets.
+func isSquareTag(inside string) bool {
+	const capitals = "_ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	name, closes := strings.CutPrefix(inside, "/")
+	if strings.Trim(name, capitals) == "" {
+		return true
+	}
+	return closes && familyOf(strings.ToLower(name)) != nil
+}
+
 func startsName(text string) bool {
-	text = strings.TrimPrefix(strings.TrimPrefix(text, "|"), "/")
-	return text != "" && isLetter(text[0]) || strings.HasPrefix(text, "｜")
+	first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(strings.TrimPrefix(text, "|"), "/"))
+	return unicode.IsLetter(first) || first == '｜'
 }
 
 func isLetter(c byte) bool { return (c|0x20)-'a' <= 'z'-'a' }
@@ -84,7 +98,8 @@ func readTag(inside string) (t tag) {
 		name = name[:end]
 	}
 	name, ends := withoutEdge(strings.ToLower(name[strings.LastIndexByte(name, '|')+1:]))
-	t.name, t.closes = withoutNamespace(name), t.closes || ends
+	t.name = withoutNamespace(name)
+	t.closes = t.closes || ends
 	return t
 }
 

@@ -6,6 +6,8 @@ import "strings"
 const (
 	// Retraction is the writer's own word that what came before is wrong.
 	Retraction List = 1 << iota
+	// Lead may come before a retraction, and leaves it the writer's own.
+	Lead
 	// Doubt questions what came before, without saying that it is wrong.
 	Doubt
 	// Omission says that what came before is incomplete, so what follows may be only the rest.
@@ -69,20 +71,33 @@ const (
 // anyWord in a phrase matches one word.
 const anyWord = "x"
 
+// retractions take an answer back in the writer's own voice. After other words, as in "Bob got it wrong", they only cast doubt.
+const retractions = "scratch that|strike that|my mistake|my bad$|i take that back|" +
+	"i made a mistake|i made an error|i was wrong|i misread|i miscounted|i miscalculated|i meant$|got that wrong|got it wrong|" +
+	"that's wrong|that is wrong|that was wrong|that's incorrect|that is incorrect|that was incorrect|that's not right|that is not right|that's not correct|" +
+	"ignore that|ignore the above|ignore my|ignore the previous|" +
+	"disregard that|disregard the above|disregard the x above|disregard my|disregard the previous|disregard the first|" +
+	"let me fix|let me correct|let me redo|let's correct|搞错了|弄错了|算错了|写错了"
+
+// ownVoice marks a phrase that must start its clause, or follow only the words of [Lead].
+const ownVoice = "~"
+
+// inOwnVoice marks each of the phrases so. It ends with a separator.
+func inOwnVoice(phrases string) string {
+	return ownVoice + strings.ReplaceAll(phrases, "|", "|"+ownVoice) + "|"
+}
+
 // table gives each list's phrases. Case and punctuation do not count, and 0 is any number.
 // As in a pattern, ^ and $ tie a phrase to the start and the end of the text; in prose, of a clause.
 func table() map[List]string {
 	return map[List]string{
-		Retraction: "^correction$|^edit$|^actually no$|^hmm no$|^oops$|^whoops$|^oops i|^whoops i|^oops that|^oops that's|scratch that|strike that|my mistake|my bad$|i take that back|" +
-			"i made a mistake|i made an error|i was wrong|i misread|i miscounted|i miscalculated|i meant$|got that wrong|got it wrong|" +
-			"that's wrong|that is wrong|that was wrong|that's incorrect|that is incorrect|that was incorrect|that's not right|that is not right|that's not correct|" +
-			"ignore that|ignore the above|ignore my|ignore the previous|ignore the first|" +
-			"disregard that|disregard the above|disregard the x above|disregard my|disregard the previous|disregard the first|" +
-			"let me fix|let me correct|let me redo|let's correct|" +
+		Retraction: "^correction$|^edit$|^actually no$|^hmm no$|^oops$|^whoops$|^oops i|^whoops i|^oops that|^oops that's|" + inOwnVoice(retractions) +
 			"^corrección$|me equivoqué|me he equivocado|leí mal|je me suis trompé|je me suis trompée|^korrektur$|mein fehler|mich geirrt|mich verrechnet|" +
 			"^correzione$|ho sbagliato|^correção$|me enganei|errei|cometi um erro|^correctie$|^poprawka$|^düzeltme$|" +
-			"^исправление$|я ошибся|я ошиблась|أخطأت|^更正$|我错了|搞错了|弄错了|算错了|写错了|^訂正$|間違えました|間違えていました|間違いでした|誤りでした|잘못 계산|잘못 봤|실수했",
-		Doubt: "^wait$|^no wait$|^oh wait$|^but wait$|^hmm wait$|^hold on$|^hang on$|^oops|^whoops|disregard|on second thought|on second thoughts|on reflection|" +
+			"^исправление$|я ошибся|я ошиблась|أخطأت|^更正$|我错了|^訂正$|間違えました|間違えていました|間違いでした|誤りでした|잘못 계산|잘못 봤|실수했",
+		Lead: "i|but|and|so|oh|no|wait|actually|sorry|please|sorry for|apologize for|that|that was|" +
+			"i think|i see|i realize|i realise|i realized|i just realized|it seems|it appears|looks like|it looks like|我|刚才|上面|之前",
+		Doubt: retractions + "|^wait$|^no wait$|^oh wait$|^but wait$|^hmm wait$|^hold on$|^hang on$|^oops|^whoops|disregard|ignore the first|on second thought|on second thoughts|on reflection|" +
 			"^espera$|^un momento$|^attendez$|^attends$|^moment$|^warte$|^aspetta$|^wacht$|^стоп$|^подождите$",
 		Omission: "i forgot|i missed|missed one",
 		Fault:    "error|mistake|wrong|incorrect|typo|left out|should be|should have|swapped|mixed up|erreur|fehler|falsch|errore|erro|ошибка|错|誤|잘못",

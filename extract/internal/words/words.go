@@ -22,6 +22,8 @@ type phrase struct {
 	list List
 	// opens and closes tie the phrase to the start and the end of the text.
 	opens, closes bool
+	// inOwnVoice is set if only the words of [Lead] may come before it.
+	inOwnVoice bool
 }
 
 // index is built on first use, to keep the start quick.
@@ -35,8 +37,13 @@ func indexOf(lists List) map[string][]phrase {
 		}
 		for text := range strings.SplitSeq(phrases, "|") {
 			parts := Split(nil, text)
-			p := phrase{rest: parts[1:], list: list, opens: strings.HasPrefix(text, "^"), closes: strings.HasSuffix(text, "$")}
-			byFirstWord[parts[0]] = append(byFirstWord[parts[0]], p)
+			byFirstWord[parts[0]] = append(byFirstWord[parts[0]], phrase{
+				rest:       parts[1:],
+				list:       list,
+				opens:      strings.HasPrefix(text, "^"),
+				closes:     strings.HasSuffix(text, "$"),
+				inOwnVoice: strings.HasPrefix(text, ownVoice),
+			})
 		}
 	}
 	return byFirstWord
@@ -133,17 +140,23 @@ func In(text string) List {
 func Cover(text string, lists List) (found List, covered bool) {
 	words := Split(make([]string, 0, usualWords), text)
 	byFirstWord := index()
-	coveredTo := 0
+	// So many words at the start belong to the given lists, and to Lead.
+	coveredTo, ledTo := 0, 0
 	for i, word := range words {
 		phrases := byFirstWord[word]
 		for j := range phrases {
 			p := &phrases[j]
-			if !p.matchesAt(words, i) {
+			isReported := p.inOwnVoice && i > ledTo
+			if isReported || !p.matchesAt(words, i) {
 				continue
 			}
 			found |= p.list
+			end := i + 1 + len(p.rest)
 			if lists.Any(p.list) && i <= coveredTo {
-				coveredTo = max(coveredTo, i+1+len(p.rest))
+				coveredTo = max(coveredTo, end)
+			}
+			if p.list == Lead && i <= ledTo {
+				ledTo = max(ledTo, end)
 			}
 		}
 	}
