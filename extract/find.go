@@ -210,6 +210,8 @@ func (f *finder) measureBroken(c *candidate) {
 	case c.Failure.Problem == lenient.CutOff && closed && c.Has(lenient.InnerQuote):
 		// Its brackets match, so it was a quote that kept the string open.
 		c.Failure.Problem = lenient.Syntax
+	case c.Failure.Problem == lenient.CutOff && f.EndsWithCloser():
+		c.Failure.Problem = lenient.Syntax
 	}
 	if ranOut && f.repairs { // the string may really go on, so nothing after it is a candidate
 		c.end, c.isEndless = len(f.Text), true

@@ -20,13 +20,16 @@ func (c *candidate) lacksPart() bool {
 	before := strings.TrimRightFunc(c.Before, lenient.IsSpace)
 	afterComma := strings.TrimLeft(after, ",")
 	next := jsontree.At(after, 0)
+	followsKey := strings.HasSuffix(before, `":`) || strings.HasSuffix(before, "':")
 	switch {
 	case lenient.QuotedKeyAhead(afterComma, lenient.SkipSpace(afterComma, 0)):
 		return true // {"a": 1}, "b": 2
 	case strings.HasPrefix(after, `",`) && !strings.HasSuffix(before, `"`):
 		return true // {"a": "{"}", …
-	case strings.HasSuffix(before, `":`) && (next == '}' || next == ','):
+	case followsKey && (next == '}' || next == ','):
 		return true // "b": {"a": 1}}
+	case followsKey && leavesBraceOpen(before):
+		return true // an object with a mark such as > before each line
 	case strings.HasSuffix(before, ":") && next == '}' && leavesBraceOpen(before):
 		return true // {my key: {"a": 1}}
 	case strings.HasSuffix(before, ",") && (next == ']' || next == '}'):

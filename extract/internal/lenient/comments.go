@@ -25,7 +25,11 @@ func (p *parser) skipTrivia() {
 			return
 		}
 		body, end := readComment(p.text, p.pos)
+		isUnclosed := strings.HasPrefix(p.text[p.pos:], "/*") && p.pos+len("/*")+len(body) == len(p.text)
 		switch {
+		case isUnclosed:
+			p.failAtEnd("this comment is never closed; leave comments out")
+			return
 		case standsForData(body):
 			p.failAt(p.pos, end, Placeholder, "")
 			return

@@ -13,7 +13,7 @@ func ReadEscaped(text string, start int, options Options) Reading {
 	once, end := unescape(text, start)
 	failure := Failure{Problem: Syntax, Detail: "its quotes are escaped; write plain JSON", Cause: start}
 	if end < 0 {
-		if !options.Ended {
+		if !options.Ended && !visiblyEnds(text[start:]) {
 			failure.Problem = CutOff
 		}
 		return Reading{End: len(text), Failure: failure}

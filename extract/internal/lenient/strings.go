@@ -183,13 +183,7 @@ func delimitedEnd(text string, i int, delimiter string) int {
 const neverClosed = `this string is never closed, or a quote in it is not escaped; end it with ", and write \" for a quote inside text`
 
 // failUnclosed records that the string at pos runs to the end of the text.
-func (p *parser) failUnclosed() {
-	if visiblyEnds(p.text[p.pos:]) {
-		p.failAt(p.pos, len(p.text), Syntax, neverClosed)
-		return
-	}
-	p.failAtEnd(neverClosed)
-}
+func (p *parser) failUnclosed() { p.failAtEnd(neverClosed) }
 
 // visiblyEnds reports whether text that is still in a string ends as JSON does, or as its fence does.
 func visiblyEnds(text string) bool {
@@ -198,23 +192,32 @@ func visiblyEnds(text string) bool {
 			return true
 		}
 	}
+	// In "Ada} the brace is the object's, since the text did not open it.
+	last := strings.LastIndexAny(text, "}]")
+	if last >= 0 && hidesCloser(text) && endsReply(text, last+1) {
+		return true
+	}
 	// A fence that the text opens would have a label, or be closed again.
-	last := strings.LastIndex(text, "\n```")
-	isBare := last >= 0 && strings.TrimSpace(lineAt(text, last+1)) == "```"
+	fence := strings.LastIndex(text, "\n```")
+	isBare := fence >= 0 && strings.TrimSpace(lineAt(text, fence+1)) == "```"
 	return isBare && strings.Count(text, "```")%2 == 1
 }
 
-// endsJSON reports whether the closer at i is followed by a closing fence or tag,
-// or starts a line and is followed by nothing or by a sentence.
+// endsJSON reports whether the closer at i is followed by a closing fence or tag, or starts a line and ends the reply.
 func endsJSON(text string, i int) bool {
-	next := SkipSpace(text, i+1)
-	if endMarkAt(text, next) {
+	if endMarkAt(text, SkipSpace(text, i+1)) {
 		return true
 	}
-	if runeBefore(text, i) != '\n' {
-		return false
+	return runeBefore(text, i) == '\n' && endsReply(text, i+1)
+}
+
+// endsReply reports whether nothing follows i, or a sentence on a new line.
+func endsReply(text string, i int) bool {
+	next := SkipSpace(text, i)
+	if next == len(text) {
+		return true
 	}
-	return next == len(text) || jsontree.At(text, i+1) == '\n' && proseAt(text, next)
+	return text[i] == '\n' && proseAt(text, next)
 }
 
 // unopenedEnd returns the end of a member's text that has only its closing quote; or 0.

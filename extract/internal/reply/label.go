@@ -32,6 +32,9 @@ func (p *Place) label() (name, before string) {
 	lead = strings.TrimRight(lead[:len(lead)-1], ` "'*`)
 	name = trailingName(lead)
 	before = strings.TrimRight(lead[:len(lead)-len(name)], ` "'*-`+"\t")
+	if rest, isQuoted := strings.CutSuffix(before, "\n>"); isQuoted { // a line of a quotation in Markdown
+		before = rest + "\n"
+	}
 	if mark == '>' {
 		before, isTag := strings.CutSuffix(before, "<")
 		if !isTag || p.Role == Answer {
@@ -84,9 +87,9 @@ func (p *Place) Neighbours() iter.Seq[string] {
 
 // labelOf returns the name that starts a line such as "name: …", "name=…" or "<name>…".
 func labelOf(line string) string {
-	line = strings.TrimLeft(line, " \t,-*<")
+	line = strings.TrimLeft(line, " \t,-*<>\"'")
 	name := leadingName(line)
-	if prefixSize(strings.TrimLeft(line[len(name):], " *"), ":", "=", ">") == 0 {
+	if prefixSize(strings.TrimLeft(line[len(name):], ` *"'`), ":", "=", ">") == 0 {
 		return ""
 	}
 	return name

@@ -240,6 +240,18 @@ func (s *Scanner) EndsSegment(i int) bool {
 // StartsBlock reports whether i is the start of the reply or lies in a fence.
 func (s *Scanner) StartsBlock(i int) bool { return i == s.first || s.fence.open }
 
+// EndsWithCloser reports whether the last thing in the reply closes its answer or a call.
+func (s *Scanner) EndsWithCloser() bool {
+	from := max(len(s.Text)-maxTag, 0)
+	at := strings.LastIndexByte(s.Text[from:], '<')
+	if at < 0 {
+		return false
+	}
+	m := markerAt(s.Text, from+at)
+	isLast := from+at+m.size == len(s.Text)
+	return isLast && m.closes && (m.role() == Answer || m.role() == Call)
+}
+
 // Tail returns the prose after the last value.
 func (s *Scanner) Tail() string { return s.Text[s.proseStart:] }
 
