@@ -83,7 +83,7 @@ func checkPromises(t *testing.T, v *validator.Validator, text string) {
 }
 
 // looksLikeBackslash matches an escape that may be taken for the start of a LaTeX command or of a folder's name.
-var looksLikeBackslash = regexp.MustCompile(`(^|[^\\])(\\\\)*\\[bfnrt][a-z]`)
+var looksLikeBackslash = regexp.MustCompile(`(^|[^\\])(\\\\)*\\([bf][a-zA-Z]|[nrt][a-z])`)
 
 // mayBePlaceholder matches all that a valid value may be refused for as no answer.
 var mayBePlaceholder = regexp.MustCompile(`(?i)\.\.\.|…|___|_HERE"|"[<\[{]|etc\.| more|'\|'|"properties"|` +

@@ -24,12 +24,7 @@ func isOneOf(key string, names ...string) bool {
 			folded = append(folded, key[i]|0x20) // the lower case of a letter
 		}
 	}
-	for _, name := range names {
-		if string(folded) == name {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(names, string(folded))
 }
 
 // IsArgumentsKey reports whether a tool call can hold its arguments under the key.
