@@ -150,6 +150,8 @@ var castCases = [][3]string{
 	{`["string"]`, `["Wait...", "3 more eggs"]`, `["Wait...","3 more eggs"]`},
 	{`["string"]`, `["a", "48 more rows"]`, "not_an_answer"},
 	// Alignment
+	{`{"name":"string"}`, `{"Tool-Name":"save","arguments":{"name":"Ada"}}`, `{"name":"Ada"}`},
+	{`{"name":"string","n":"integer?"}`, `{"name":"save","n":null,"arguments":{"name":"Ada"}}`, `{"name":"Ada"}`},
 	{`{"n":"'auto'|integer"}`, `{"n":"5"}`, `{"n":5}`},
 	{`{"n":"integer|string[]"}`, `{"n":"5"}`, "invalid"},
 	{`"{k:'a',n:integer}|{k:'b',n:string}"`, `{"K":"B","n":1}`, `{"k":"b","n":"1"}`},

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/internal/fixture"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/validator"
@@ -100,7 +101,7 @@ func checkLeftAlone(t *testing.T, v *validator.Validator, text string, result ex
 	has := func(codes ...string) bool {
 		return slices.ContainsFunc(result.Repairs, func(r extract.Repair) bool { return slices.Contains(codes, r.Code) })
 	}
-	hasEnvelope := envelopeKey.MatchString(strings.ReplaceAll(text, "_", ""))
+	hasEnvelope := envelopeKey.MatchString(align.FoldKey(text))
 	switch reason := extract.Reason(outcome(result, err)); {
 	case err != nil && reason == extract.Ambiguous && jsontree.HasRepeatedKey(text):
 	case err != nil && (reason == extract.Ambiguous || reason == extract.Invalid) && (hasKeyToRename(v, text) || hasEnvelope):
@@ -111,7 +112,7 @@ func checkLeftAlone(t *testing.T, v *validator.Validator, text string, result ex
 	}
 }
 
-// envelopeKey matches the keys of a tool call's arguments and of a schema's properties, once their underscores are gone.
+// envelopeKey matches the keys of a tool call's arguments and of a schema's properties, once they are folded.
 var envelopeKey = regexp.MustCompile(`(?i)"(arguments?|parameters|\w*args|params|\w*inputs?|properties)"`)
 
 // hasKeyToRename reports whether text has a key that the shape holds only in another spelling.

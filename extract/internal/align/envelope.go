@@ -10,14 +10,14 @@ import (
 
 // This file takes an answer out of what models put around one: a tool call, or the schema itself.
 
-// isOneOf reports whether a key spells one of the names, which are in lower case and have no underscores.
+// isOneOf reports whether a key spells one of the names, which are folded.
 // Unlike [FoldKey] it does not allocate, since it sees each key of each answer.
 func isOneOf(key string, names ...string) bool {
 	var buffer [len("recipientname")]byte
 	folded := buffer[:0]
 	for i := range len(key) {
 		switch {
-		case key[i] == '_':
+		case key[i] == '_', key[i] == '-', key[i] == ' ', key[i] == '\\':
 		case len(folded) == len(buffer):
 			return false
 		default:
@@ -92,11 +92,11 @@ func (a *aligner) argumentsOf(n schema.Set, v *jsontree.Value) (arguments *jsont
 			arguments, isNamed = a.argumentsOf(n, member.Kids[0]), true
 		case member.Kind == jsontree.String && isToolKey(member.Key):
 			isNamed = true
-		case member.Key == "action" && v.Get("action_input") != nil: // alone it is a common field
+		case isOneOf(member.Key, "action") && v.Get("action_input") != nil: // alone it is a common field
 			isNamed = true
 		case IsArgumentsKey(member.Key) && arguments == nil:
 			arguments = member
-		case isCallDetail(member.Key):
+		case isCallDetail(member.Key), a.isAbsentNull(n, member):
 		case n.HasField(member.Key): // it holds data of its own
 			return nil
 		default:
