@@ -133,6 +133,7 @@ var castCases = [][3]string{
 	{anything, `{"a": [1, 2}`, `{"a":[1,2]}`},
 	{anything, `{"a": 1}}`, `{"a":1}`},
 	// Strings
+	{anything, `["a\rPoint{x}", "b \tPoint{x}"]`, `["a\rPoint{x}","b \tPoint{x}"]`},
 	{anything, `{"a": "27" wide", "b": "<a href="#">x</a>", "c": "{"k": "v", "l": 1}"}`, `{"a":"27\" wide","b":"<a href=\"#\">x</a>","c":"{\"k\": \"v\", \"l\": 1}"}`},
 	{anything, `{'a': 'the dogs' bowls', 'b': 'l'été'}`, `{"a":"the dogs' bowls","b":"l'été"}`},
 	{anything, `{"a": "open, "b": "x"}`, "syntax"},

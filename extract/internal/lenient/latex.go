@@ -114,8 +114,9 @@ const longestVariable = 3
 // standsAsCommand reports whether the unknown name at i, with the byte after it, stands where only a command would.
 func standsAsCommand(body string, i int, after byte) bool {
 	letter := body[i+1]
+	startsCapitalisedWord := (letter == 'r' || letter == 't') && body[i+2] < 'a'
 	switch {
-	case letter == 'n':
+	case letter == 'n', startsCapitalisedWord:
 		return false
 	case after != '{':
 		return inDollarSigns(body, i)
