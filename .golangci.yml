@@ -29,6 +29,14 @@ linters:
             - github.com/agentcast/agentcast/internal/jsontree
             - github.com/agentcast/agentcast/internal/pattern
             - github.com/agentcast/agentcast/internal/formats
+        provider-and-gotype:
+          files: ["**/internal/{provider,gotype}/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
+          allow:
+            - github.com/agentcast/agentcast/internal/limit
+            - github.com/agentcast/agentcast/internal/jsontree
+            - github.com/agentcast/agentcast/internal/schema
         judge:
           files: ["**/internal/judge/*.go", "!$test"]
           list-mode: lax
@@ -71,6 +79,9 @@ linters:
         jsonschema:
           files: ["$all", "!**/internal/judge/*.go", "!$test"]
           deny: [{pkg: github.com/santhosh-tekuri/jsonschema}]
+        reflection:
+          files: ["$all", "!**/internal/gotype/*.go"]
+          deny: [{pkg: github.com/invopop/jsonschema}]
         lru:
           files: ["$all", "!**/validator/*.go"]
           deny: [{pkg: github.com/hashicorp/golang-lru}]

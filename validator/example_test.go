@@ -27,3 +27,13 @@ func ExampleCache() {
 	fmt.Printf("%v %+v\n", first == second, cache.Stats())
 	// Output: true {Hits:1 Misses:1 Evictions:0}
 }
+
+func ExampleFor() {
+	type Line struct {
+		SKU string `json:"sku"`
+		Qty int    `json:"qty" jsonschema:"minimum=1"`
+	}
+	v, _ := validator.For[Line]()
+	fmt.Println(v.Validate([]byte(`{"qty": 0}`)))
+	// Output: missing required field 'sku'; field 'qty' should be at least 1, got 0
+}

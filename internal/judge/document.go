@@ -35,7 +35,7 @@ func Parse(text []byte) (*Document, error) {
 	case err != nil:
 		return nil, err
 	case tree.Kind&(jsontree.Object|jsontree.Boolean) == 0:
-		return nil, fmt.Errorf("a JSON Schema is an object, got %s; pass a shape as `shape` (--shape on the command line)", tree.Kind)
+		return nil, fmt.Errorf("a JSON Schema is an object, got %s; if this is a shape, pass it as one", tree.Kind)
 	}
 	d := &Document{Text: tree.String(), tree: tree, orNull: map[*jsontree.Value]bool{}}
 	if d.nodes, err = countNodes(tree); err != nil {

@@ -38,6 +38,10 @@ func TestConsoleExamples(t *testing.T) {
 		must(0, os.Symlink(fixture.Path("testdata"), filepath.Join(dir, "testdata")))
 		for _, block := range blocks(page, "console") {
 			for _, match := range regexp.MustCompile(`(?m)^\$ ((?:.*[\\|,]\n)*.*)\n((?:[^$\n].*\n|\n)*)`).FindAllStringSubmatch(block, -1) {
+				if _, err := exec.LookPath("jq"); err != nil && strings.Contains(match[1], "jq ") {
+					t.Logf("skipped, as there is no jq: %s", match[1])
+					continue
+				}
 				shell := exec.CommandContext(t.Context(), "sh", "-c", match[1])
 				shell.Dir, shell.Env = dir, append(os.Environ(), "PATH="+pathWithPrograms())
 				if out, _ := shell.CombinedOutput(); strings.ReplaceAll(string(out), binDir, "/path/to") != match[2] {

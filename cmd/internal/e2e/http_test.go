@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"bufio"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -154,5 +157,50 @@ func TestACallSurvivesAnotherClientsCancelAndSIGTERM(t *testing.T) {
 	w.stop()
 	if got := resultOf(t, <-replies); !strings.Contains(got, "work limit") {
 		t.Error(got)
+	}
+}
+
+// upload sends the head of a POST and the start of its body, all before it reads anything.
+func (w *webServer) upload(length int, start string) net.Conn {
+	connection := must(new(net.Dialer).DialContext(w.Context(), "tcp", strings.TrimPrefix(w.url, "http://")))
+	w.Cleanup(func() { connection.Close() })
+	const head = "POST /mcp HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
+	if _, err := fmt.Fprintf(connection, head, length, start); err != nil {
+		w.Errorf("sending the body: %v", err)
+	}
+	return connection
+}
+
+func TestStalledUploadsHoldOnlyWhatTheySent(t *testing.T) {
+	w := serveHTTP(t, "")
+	for range 50 {
+		w.upload(10<<20, "{")
+	}
+	large := message(1, "tools/call", toolCall("validate_response", `{"shape":"string","value":"`+strings.Repeat("x", 8<<20)+`"}`))
+	// Together they are more than the quota, so some must wait for others.
+	var callers sync.WaitGroup
+	for _, call := range append(slices.Repeat([]string{large}, 8), message(1, "tools/call", validCall)) {
+		callers.Go(func() {
+			if status, reply := w.do("/mcp", call); status != http.StatusOK {
+				t.Errorf("got %d: %s", status, reply)
+			}
+		})
+	}
+	callers.Wait()
+}
+
+func TestARefusalIsReadAfterALargeBody(t *testing.T) {
+	connection := serveHTTP(t, "s3cret").upload(9<<20, strings.Repeat(" ", 9<<20))
+	if line, err := bufio.NewReader(connection).ReadString('\n'); !strings.Contains(line, "401") {
+		t.Errorf("got %q, %v", line, err)
+	}
+}
+
+func TestAnErrorWithoutAnIDHasNone(t *testing.T) {
+	w := serveHTTP(t, "")
+	for _, body := range []string{"{", `{"jsonrpc":"2.0","id":[],"method":"ping"}`, `{"jsonrpc":"2.0","method":5}`} {
+		if _, reply := w.do("/mcp", body); jsontree.Lookup(reply, "error") == "" || jsontree.Lookup(reply, "id") != "" {
+			t.Errorf("%s: got %s", body, reply)
+		}
 	}
 }

@@ -34,9 +34,12 @@ func TestABadMessageIsRefusedAndTheNextServed(t *testing.T) {
 		return strings.Replace(line, `1,"`, "1,"+strings.Repeat("x", size-len(line))+`"`, 1)
 	}
 	for _, bad := range []struct{ line, id, want string }{
-		{`not json`, "null", "-32700 the message is not valid JSON"},
+		{`not json`, "", "-32700 the message is not valid JSON"},
 		{`{"jsonrpc":"2.0","id":"a","method":"ping",}`, `"a"`, "-32700"},
-		{"[" + message(1, "ping", "{}") + "]", "null", "batches are not supported"},
+		{"[" + message(1, "ping", "{}") + "]", "", "batches are not supported"},
+		{`{"jsonrpc":"2.0","id":true,"method":"ping"}`, "", "-32600"},
+		{message(6, "tools/list", `{`+metaOf("1900-01-01")+`}`), "6", "-32022"},
+		{message(6, "ping", `{`+metaOf("next")+`}`), "6", "-32022"},
 		{message(2, "no/such", "{}"), "2", "-32601"},
 		{message(3, "tools/call", `"x"`), "3", "error: -3260"},
 		{message(4, "ping", `{"a":`+nest(600, "[", "", "]")+`}`), "4", "512"},
@@ -83,5 +86,22 @@ func TestStdioFinishesItsCallsOnSIGTERM(t *testing.T) {
 	must(0, c.server.Process.Signal(syscall.SIGTERM))
 	if got := resultOf(t, c.receive()); !strings.Contains(got, "work limit") {
 		t.Error(got)
+	}
+}
+
+func metaOf(version string) string {
+	return `"_meta":{"io.modelcontextprotocol/protocolVersion":"` + version + `","io.modelcontextprotocol/clientCapabilities":{}}`
+}
+
+func TestASubscriptionIsAcknowledgedAndEnded(t *testing.T) {
+	const subscription = "io.modelcontextprotocol/subscriptionId"
+	c := connect(t)
+	c.send(message(9, "subscriptions/listen", `{"notifications":{"toolsListChanged":true},`+metaOf("2026-07-28")+`}`))
+	first, second := c.receive(), c.receive()
+	if jsontree.Lookup(first, "method") != `"notifications/subscriptions/acknowledged"` || jsontree.Lookup(first, "params", "_meta", subscription) != "9" {
+		t.Errorf("first came %s", first)
+	}
+	if jsontree.Lookup(second, "id") != "9" || jsontree.Lookup(second, "result", "_meta", subscription) != "9" {
+		t.Errorf("then came %s", second)
 	}
 }

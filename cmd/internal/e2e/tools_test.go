@@ -49,7 +49,7 @@ func TestCases(t *testing.T) {
 	for tool := range jsontree.Elements(jsontree.Lookup(c.request("tools/list", "{}"), "result", "tools")) {
 		outputs[jsontree.Unquote(jsontree.Lookup(tool.Text, "name"))] = must(validator.CompileSchema([]byte(jsontree.Lookup(tool.Text, "outputSchema"))))
 	}
-	for _, file := range []string{"compat.jsonl", "differences.jsonl", "shapes.jsonl", "schemas.jsonl", "keywords.jsonl", "tools.jsonl", "responses.jsonl", "replies-reported.jsonl"} {
+	for _, file := range []string{"compat.jsonl", "differences.jsonl", "shapes.jsonl", "schemas.jsonl", "keywords.jsonl", "tools.jsonl", "responses.jsonl", "clients.jsonl", "replies-reported.jsonl"} {
 		for _, want := range fixture.Cases[callCase](t, file) {
 			if want.Tool == "" { // a reply, which the tests of package extract cast
 				continue
@@ -143,6 +143,47 @@ func TestABadNamedShapeStopsTheStart(t *testing.T) {
 		server := program(t, "mcp-agentcast", "--shapes", writeFiles(t, files))
 		if out, _ := server.CombinedOutput(); server.ProcessState.ExitCode() != 2 || !strings.Contains(string(out), want) {
 			t.Errorf("got %s", out)
+		}
+	}
+}
+
+func TestArgumentsAsClientsSendThem(t *testing.T) {
+	c := connect(t)
+	for _, call := range [][3]string{
+		{"extract_json", `{"text":"[1,]","repair":"True"}`, `"found":true`},
+		{"extract_json", `{"text":"[1]","repair":"yes"}`, `argument 'repair' must be true or false`},
+		{"validate_response", `{"value":{},"value_json":"[1]","shape":{},"schema":{"type":"array"}}`, `{"valid":true}`},
+		{"validate_response", `{"value":[1],"value_json":{},"shape":"integer[]","schema":[ ]}`, `{"valid":true}`},
+		{"validate_response", `{"value":1,"shape":{},"schema":{}}`, `only one of`},
+		{"validate_batch", `{"values":[],"jsonl":"{}","shape":{"a":"string"},"max_failures":"0"}`, `"invalid_count":1,"failures":[]`},
+		{"validate_batch", `{"values":[1],"jsonl":"","shape":"string","max_failures":"-1"}`, `argument 'max_failures'`},
+		{"cast_response", `{"text":"[1]","response":{},"shape":"integer[]"}`, `"valid":true`},
+		{"cast_response", `{"text":"","response":"{\"error\":\"down\"}","shape":"any"}`, `"reason":"failed"`},
+		{"cast_response", `{"text":"[1]","response":{"error":"down"},"shape":"any"}`, `only one of 'text' and 'response'`},
+		{"cast_response", `{"text":"[1]","shape":"any","dropExtra":true}`, `"warnings":["unknown argument \"dropExtra\" is ignored; did you mean 'drop_extra'?"]}`},
+		{"cast_response", `{"text":"[1]","shape":"any","tool":"f","zzz":1}`, `of a 'response'","unknown argument \"zzz\" is ignored; this tool takes text, `},
+		{"cast_response", `{"txt":"[1]","shape":"any"}`, `did you mean 'text'?`},
+	} {
+		if got := c.call(call[0], call[1]); !strings.Contains(got, call[2]) {
+			t.Errorf("%v: got %s", call, got)
+		}
+	}
+}
+
+func TestOnlyTheChosenToolsAreServed(t *testing.T) {
+	c := connect(t, "--tools", "validate_batch, Extract_JSON", "--shapes", writeFiles(t, map[string]string{"a.json": "{}", "b c.json": "{}"}))
+	tools := jsontree.Lookup(c.request("tools/list", "{}"), "result", "tools")
+	description := jsontree.Unquote(jsontree.Lookup(tools, "1", "description"))
+	if jsontree.Lookup(tools, "2") != "" || !strings.Contains(description, "A shape maps") || !strings.HasSuffix(description, `shape_name are "a", "b c".`) {
+		t.Errorf("got %s", tools)
+	}
+	if got := c.call("cast_response", `{"text":"1","shape":"any"}`); !strings.Contains(got, "-32602") {
+		t.Errorf("a tool that is left out gives %s", got)
+	}
+	for _, names := range []string{"cast", ""} {
+		server := program(t, "mcp-agentcast", "--tools", names)
+		if out, _ := server.CombinedOutput(); server.ProcessState.ExitCode() != 2 {
+			t.Errorf("--tools %q: %s", names, out)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/agentcast/agentcast/validator"
 )
 
-// arguments are a call's arguments as JSON text. Unknown ones are ignored, as the original did.
+// arguments are a call's arguments as JSON text. Unknown ones only get a warning, since the Node server took them.
 type arguments []jsontree.Element
 
 // maxArguments is far more than any tool takes.
@@ -27,7 +27,8 @@ func splitArguments(text string) (arguments, error) {
 	}
 	args := make(arguments, 0, 4)
 	for member := range jsontree.Elements(text) {
-		if args = append(args, member); len(args) > maxArguments {
+		args = append(args, member)
+		if len(args) > maxArguments {
 			return nil, fmt.Errorf("%w: a call may have at most 1,000 arguments", limit.Err)
 		}
 	}
@@ -62,12 +63,14 @@ func (args arguments) filled(name string) string {
 
 // isBlank reports whether an argument is {} or [], which some clients send for one that they do not use.
 func (args arguments) isBlank(name string) bool {
-	const longest = 20
-	if len(args.raw(name)) > longest {
-		return false
+	text := args.raw(name)
+	// In these, a string is the JSON to check; in the others it only wraps the argument.
+	holdsText := name == "jsonl" || name == "value_json"
+	if !holdsText && (text == `"{}"` || text == `"[]"`) {
+		return true
 	}
-	text := strings.Join(strings.Fields(args.unwrapped(name)), "")
-	return text == "{}" || text == "[]"
+	isContainer := jsontree.KindAt(text, 0)&jsontree.Container != 0
+	return isContainer && jsontree.SkipSpace(text, 1) == len(text)-1
 }
 
 func wrongKind(name, want, text string) error {
@@ -85,13 +88,15 @@ func (args arguments) text(name string) (string, error) {
 	}
 }
 
+// flag also takes "true" and "false" as strings, which some clients send.
 func (args arguments) flag(name string) (bool, error) {
-	switch text := args.given(name); text {
-	case "true", "false", "":
-		return text == "true", nil
-	default:
-		return false, wrongKind(name, "true or false", text)
+	switch strings.ToLower(args.unwrapped(name)) {
+	case "true":
+		return true, nil
+	case "false", "", "null":
+		return false, nil
 	}
+	return false, wrongKind(name, "true or false", args.given(name))
 }
 
 // unwrapped returns an argument's JSON, which some clients send inside a string.
@@ -132,22 +137,27 @@ func (args arguments) dialect() (compiler.Dialect, error) {
 	return compiler.Dialect(name), nil
 }
 
-// oneOf returns the name of the one of several arguments that is given.
+// oneOf returns the name of the one of several arguments that is meant. An empty object or list is meant only if nothing else is.
 func (args arguments) oneOf(names ...string) (string, error) {
-	chosen := ""
+	var meant, blank []string
 	for _, name := range names {
-		if args.filled(name) == "" {
-			continue
+		switch {
+		case args.isBlank(name):
+			blank = append(blank, name)
+		case args.filled(name) != "":
+			meant = append(meant, name)
 		}
-		if chosen != "" {
-			return "", fmt.Errorf("pass only one of '%s' and '%s'", chosen, name)
-		}
-		chosen = name
 	}
-	if chosen == "" {
+	if meant == nil {
+		meant = blank
+	}
+	switch len(meant) {
+	case 0:
 		return "", fmt.Errorf("pass one of the arguments '%s'", strings.Join(names, "', '"))
+	case 1:
+		return meant[0], nil
 	}
-	return chosen, nil
+	return "", fmt.Errorf("pass only one of '%s' and '%s'", meant[0], meant[1])
 }
 
 // validator is [Server.compiled], with the way to check formats that the call asks for.

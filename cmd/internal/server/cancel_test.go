@@ -35,7 +35,7 @@ func TestACallStopsWhenItsClientHasGone(t *testing.T) {
 		`{"shape":"string[]","text":` + jsontree.Quote(long) + `}`: castResponse,
 	} {
 		client := &leaving{Context: t.Context()}
-		if _, _, err := s.call(called, &message{arguments: arguments, wanted: client}); !errors.Is(err, context.Canceled) || client.looks != 2 {
+		if _, _, err := s.call(called, called.argumentNames(), &message{arguments: arguments, wanted: client}); !errors.Is(err, context.Canceled) || client.looks != 2 {
 			t.Errorf("%s: got %v after %d looks", called.name, err, client.looks)
 		}
 	}

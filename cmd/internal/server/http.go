@@ -1,11 +1,9 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -15,9 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
-	"golang.org/x/sync/semaphore"
 )
 
 // HTTPConfig is what the HTTP transport needs.
@@ -32,17 +28,11 @@ type HTTPConfig struct {
 }
 
 const (
-	headerTimeout = 10 * time.Second
-	readTimeout   = 30 * time.Second
-	writeTimeout  = 60 * time.Second
-	idleTimeout   = 120 * time.Second
-	// queueTimeout is how long a request waits for room before it gets 503.
-	queueTimeout = 10 * time.Second
-	// bodyMemory bounds the bodies in hand. Each counts as at least minBodyShare, which bounds their number.
-	bodyMemory   = 4 * maxMessage
-	minBodyShare = 64 << 10
-	// maxSkippedBody is how far an oversized body is searched for its id.
-	maxSkippedBody = 10 * maxMessage
+	headerTimeout  = 10 * time.Second
+	readTimeout    = 30 * time.Second
+	writeTimeout   = 60 * time.Second
+	idleTimeout    = 120 * time.Second
+	maxHeaderBytes = 64 << 10
 )
 
 // ListenAndServe serves stateless Streamable HTTP until ctx is done, and then lets the running calls finish.
@@ -52,7 +42,7 @@ func (s *Server) ListenAndServe(ctx context.Context, config HTTPConfig) error {
 		return err
 	}
 	web := &http.Server{
-		Handler: s.routes(config), ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: minBodyShare,
+		Handler: s.routes(config), ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 	}
 	served := make(chan error, 1)
@@ -103,23 +93,32 @@ func (s *Server) routes(config HTTPConfig) http.Handler {
 
 // guard refuses a foreign Origin or Host, and a request without the token.
 func guard(config HTTPConfig, next http.Handler) http.Handler {
-	want := sha256.Sum256([]byte(config.Token))
+	// The check of Host stops DNS rebinding. So does a token, and then a proxy may pass any Host.
+	checksHost := config.Token == "" && !config.NoAuth
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		got := sha256.Sum256([]byte(strings.TrimSpace(token)))
+		refuse := func(status int, text string) {
+			config.Log.Warn("refused", "status", status, "remote", r.RemoteAddr)
+			turnAway(w, r, status, "text/plain; charset=utf-8", []byte(text+"\n"))
+		}
+		host := (&url.URL{Host: r.Host}).Hostname()
 		switch {
-		// The check of Host stops DNS rebinding. So does a token, and then a proxy may pass any Host.
-		case isForeign(r), config.Token == "" && !config.NoAuth && !isLoopback((&url.URL{Host: r.Host}).Hostname()):
-			config.Log.Warn("refused", "status", http.StatusForbidden, "remote", r.RemoteAddr)
-			http.Error(w, "the Origin or the Host is not this server's", http.StatusForbidden)
-		case config.Token != "" && (!strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1):
-			config.Log.Warn("refused", "status", http.StatusUnauthorized, "remote", r.RemoteAddr)
+		case isForeign(r), checksHost && !isLoopback(host):
+			refuse(http.StatusForbidden, "the Origin or the Host is not this server's")
+		case config.Token != "" && !bearsToken(r, config.Token):
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "send the server's token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
+			refuse(http.StatusUnauthorized, "send the server's token as Authorization: Bearer TOKEN")
 		default:
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// bearsToken compares hashes, so that the time taken tells nothing of the token, not even its length.
+func bearsToken(r *http.Request, token string) bool {
+	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	got := sha256.Sum256([]byte(strings.TrimSpace(given)))
+	want := sha256.Sum256([]byte(token))
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }
 
 // isForeign checks every method, which net/http's CrossOriginProtection does not.
@@ -127,55 +126,4 @@ func isForeign(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	parsed, err := url.Parse(origin)
 	return origin != "" && (err != nil || !strings.EqualFold(parsed.Host, r.Host))
-}
-
-// lifting reads a bounded body, and hands mcp-go the message without its arguments.
-func lifting(next http.Handler) http.Handler {
-	memory := semaphore.NewWeighted(bodyMemory)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodPost {
-			next.ServeHTTP(w, r)
-			return
-		}
-		share := int64(maxMessage)
-		if r.ContentLength >= 0 {
-			share = min(max(r.ContentLength, minBodyShare), share)
-		}
-		wait, cancel := context.WithTimeout(r.Context(), queueTimeout)
-		defer cancel()
-		if memory.Acquire(wait, share) != nil {
-			w.Header().Set("Retry-After", "1")
-			respond(w, http.StatusServiceUnavailable, errorResponse("", mcp.INTERNAL_ERROR, "the server is busy; try again"))
-			return
-		}
-		defer memory.Release(share)
-		m, status, refusal := readMessage(r.Body)
-		if refusal != nil {
-			respond(w, status, refusal)
-			return
-		}
-		r = r.WithContext(m.into(r.Context()))
-		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(m.envelope)), int64(len(m.envelope))
-		next.ServeHTTP(w, r)
-	})
-}
-
-func readMessage(body io.Reader) (m *message, status int, refusal []byte) {
-	data, err := io.ReadAll(io.LimitReader(body, maxMessage+1))
-	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
-		return nil, http.StatusRequestTimeout, errorResponse("", mcp.INVALID_REQUEST, "the body did not arrive in time")
-	}
-	if len(data) > maxMessage {
-		var finder idFinder
-		_, _ = io.Copy(&finder, io.MultiReader(bytes.NewReader(data), io.LimitReader(body, maxSkippedBody))) // it is refused either way
-		return nil, http.StatusRequestEntityTooLarge, tooLarge(finder.id())
-	}
-	m, refusal = lift(data) // after any other read error the JSON is incomplete, and is refused as such
-	return m, http.StatusBadRequest, refusal
-}
-
-func respond(w http.ResponseWriter, status int, body []byte) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // the client has gone
 }

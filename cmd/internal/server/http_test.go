@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 // The clock is a fake one, so the queue's timeout passes at once.
@@ -18,19 +19,28 @@ func TestAFullServerAnswers503AndRecovers(t *testing.T) {
 			handler.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mcp", body))
 			return response.Code
 		}
+		const head, tail = `{"params":{"arguments":{`, "}}}"
+		large := head + strings.Repeat(" ", maxMessage-len(head+tail)) + tail
 		var stalled []io.Closer
 		for range bodyMemory / maxMessage {
-			body, sender := io.Pipe()
+			rest, sender := io.Pipe()
 			stalled = append(stalled, sender)
-			go post(body)
+			go post(io.MultiReader(strings.NewReader(large), rest))
+			synctest.Wait()
 		}
-		synctest.Wait()
-		whileFull := post(strings.NewReader("{}"))
+		start := time.Now()
+		if status := post(strings.NewReader("{}")); status != http.StatusOK || time.Since(start) > 0 {
+			t.Errorf("a small call got %d after %v", status, time.Since(start))
+		}
+		body := strings.NewReader(large)
+		if status := post(body); status != http.StatusServiceUnavailable || body.Len() > 0 {
+			t.Errorf("a large call got %d, with %d bytes unread", status, body.Len())
+		}
 		for _, sender := range stalled {
 			sender.Close()
 		}
-		if after := post(strings.NewReader("{}")); whileFull != http.StatusServiceUnavailable || after != http.StatusOK {
-			t.Errorf("got %d while full, and %d after", whileFull, after)
+		if status := post(strings.NewReader(large)); status != http.StatusOK {
+			t.Errorf("afterwards it got %d", status)
 		}
 	})
 }

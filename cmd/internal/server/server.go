@@ -6,7 +6,6 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"runtime"
 	"strings"
@@ -26,6 +25,8 @@ type Config struct {
 	CacheSize int
 	// ShapesDir holds the named shapes; empty for none.
 	ShapesDir string
+	// Tools names those to serve; nil for all.
+	Tools []string
 }
 
 // A Server answers MCP messages. It keeps no state but its cache, so any replica answers any call.
@@ -35,8 +36,8 @@ type Server struct {
 	named    map[string]*validator.Validator
 	// refs are the files of the named shapes, for the references of schemas.
 	refs *validator.Refs
-	// running holds a token for each call that is at work.
-	running chan struct{}
+	// These hold a token for each call that is at work. Small calls have their own, so that none waits for large ones.
+	runningSmall, runningLarge chan struct{}
 	// observe is told of each finished call, if it is set before serving.
 	observe func(tool string, o outcome, took time.Duration)
 }
@@ -57,28 +58,21 @@ func acceptedIf(ok bool) outcome {
 	return rejected
 }
 
-// A tool is a definition beside its handler. An error from call becomes an isError result.
-type tool struct {
-	name, title, description string
-	input, output            string // JSON Schemas
-	call                     func(*Server, context.Context, arguments) (result any, o outcome, err error)
-}
-
 // New compiles the named shapes, and returns a server.
 func New(config Config) (*Server, error) {
-	s := &Server{cache: validator.NewCache(config.CacheSize), refs: &validator.Refs{}, running: make(chan struct{}, concurrency())}
-	s.protocol = mcpserver.NewMCPServer("agentcast", version.Number, mcpserver.WithToolCapabilities(false), mcpserver.WithRecovery())
+	tools, err := toolsNamed(config.Tools)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{
+		protocol: mcpserver.NewMCPServer("agentcast", version.Number, mcpserver.WithToolCapabilities(false), mcpserver.WithRecovery()),
+		cache:    validator.NewCache(config.CacheSize), refs: &validator.Refs{},
+		runningSmall: make(chan struct{}, concurrency()), runningLarge: make(chan struct{}, concurrency()),
+	}
 	if err := s.loadShapes(config.ShapesDir); err != nil {
 		return nil, err
 	}
-	for _, t := range []tool{extractJSON, validateResponse, buildRetryPrompt, compileShape, validateBatch, castResponse} {
-		definition := mcp.NewToolWithRawSchema(t.name, t.description, json.RawMessage(t.input))
-		definition.RawOutputSchema = json.RawMessage(t.output)
-		definition.Annotations = mcp.ToolAnnotation{
-			Title: t.title, ReadOnlyHint: new(true), IdempotentHint: new(true), DestructiveHint: new(false), OpenWorldHint: new(false),
-		}
-		s.protocol.AddTool(definition, s.handler(t))
-	}
+	s.addTools(tools)
 	return s, nil
 }
 
@@ -88,11 +82,18 @@ func concurrency() int { return runtime.GOMAXPROCS(0) + 2 }
 // handler takes its cancellation from the transport and not from mcp-go, which over
 // stateless HTTP would let one client cancel another's call that has the same id.
 func (s *Server) handler(t tool) mcpserver.ToolHandlerFunc {
+	known := t.argumentNames()
 	return func(ctx context.Context, _ mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		start := time.Now()
-		s.running <- struct{}{}
-		defer func() { <-s.running }()
-		text, o, err := s.call(t, ctx.Value(messageKey{}).(*message))
+		m := ctx.Value(messageKey{}).(*message)
+		running := s.runningSmall
+		if len(m.arguments) > smallMessage {
+			running = s.runningLarge
+		}
+		running <- struct{}{}
+		defer func() { <-running }()
+
+		text, o, err := s.call(t, known, m)
 		if err != nil {
 			o = failed
 		}
@@ -108,7 +109,8 @@ func (s *Server) handler(t tool) mcpserver.ToolHandlerFunc {
 
 const maxErrorText = 20_000
 
-func (s *Server) call(t tool, m *message) ([]byte, outcome, error) {
+// call takes the names of the tool's arguments.
+func (s *Server) call(t tool, known []string, m *message) ([]byte, outcome, error) {
 	if err := m.wanted.Err(); err != nil { // it was given up while it waited
 		return nil, failed, err
 	}
@@ -116,16 +118,24 @@ func (s *Server) call(t tool, m *message) ([]byte, outcome, error) {
 	if err != nil {
 		return nil, failed, err
 	}
+	warnings := args.unknown(known)
 	result, o, err := t.call(s, m.wanted, args)
+	if err != nil && warnings != nil { // a misspelt argument may be the cause
+		err = fmt.Errorf("%w (%s)", err, strings.Join(warnings, "; "))
+	}
 	if err != nil {
 		return nil, failed, err
 	}
 	text, err := jsontree.Marshal(result)
-	if err == nil && !fitsMessage(jsontree.View(text), len(m.envelope)) {
-		err = fmt.Errorf("%w: the result, which is sent both as text and as structuredContent, would pass the 10 MiB of an MCP message; "+
+	if err != nil {
+		return nil, failed, err
+	}
+	text = withWarnings(text, warnings)
+	if !fitsMessage(jsontree.View(text), len(m.envelope)) {
+		return nil, failed, fmt.Errorf("%w: the result, which is sent both as text and as structuredContent, would pass the 10 MiB of an MCP message; "+
 			"send less at once, or use the agentcast command", limit.Err)
 	}
-	return text, o, err
+	return text, o, nil
 }
 
 // fitsMessage reports whether a result stays within a message once mcp-go has written it twice, with its escapes.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
@@ -158,7 +159,7 @@ func (session *stdioSession) finish(id string) {
 
 func (session *stdioSession) work() {
 	for c := range session.calls {
-		response := session.server.protocol.HandleMessage(c.into(c.ctx), c.envelope)
+		response := session.handle(c)
 		session.finish(c.id)
 		// The protocol forbids a reply after a cancellation.
 		if c.ctx.Err() == nil && response != nil {
@@ -166,6 +167,13 @@ func (session *stdioSession) work() {
 		}
 		session.unanswered.release(c.size)
 	}
+}
+
+func (session *stdioSession) handle(c call) mcp.JSONRPCMessage {
+	if c.method == `"subscriptions/listen"` {
+		return session.listen(c.ctx, c.message)
+	}
+	return session.server.protocol.HandleMessage(c.into(c.ctx), c.envelope)
 }
 
 func (session *stdioSession) reply(text []byte) {
@@ -180,7 +188,8 @@ func (session *stdioSession) write(out io.Writer) error {
 		// The writer keeps its first error for the last Flush.
 		_, _ = buffered.Write(reply)
 		session.unwritten.release(len(reply))
-		if _ = buffered.WriteByte('\n'); len(session.replies) == 0 {
+		_ = buffered.WriteByte('\n')
+		if len(session.replies) == 0 {
 			_ = buffered.Flush()
 		}
 	}

@@ -65,8 +65,9 @@ func (s *Server) validateBatch(ctx context.Context, args arguments) (any, outcom
 		}
 		// Failures past the size of a message need not be kept: the result will be refused.
 		if err != nil && len(failures) < maxFailures && failureBytes <= maxMessage {
-			failures = append(failures, batchFailure{tally.Total(), err.Error()})
-			failureBytes += len(failures[len(failures)-1].Error) + len(`{"index":0,"error":""}`)
+			failure := batchFailure{tally.Total(), err.Error()}
+			failures = append(failures, failure)
+			failureBytes += len(failure.Error) + len(`{"index":0,"error":""}`)
 		}
 		tally.Add(err)
 	}
@@ -76,7 +77,8 @@ func (s *Server) validateBatch(ctx context.Context, args arguments) (any, outcom
 
 func valuesOf(args arguments) (iter.Seq[string], error) {
 	name, err := args.oneOf("values", "jsonl")
-	if err != nil && args.given("jsonl") != `""` {
+	isEmptyFile := args.given("jsonl") == `""`
+	if err != nil && !isEmptyFile {
 		return nil, err
 	}
 	if name == "values" {
@@ -100,7 +102,7 @@ func valuesOf(args arguments) (iter.Seq[string], error) {
 }
 
 func maxFailuresOf(args arguments) (int, error) {
-	text := cmp.Or(args.given("max_failures"), "100")
+	text := cmp.Or(args.unwrapped("max_failures"), "100")
 	if jsontree.IsNumber(text) {
 		digits, _ := jsontree.ParseDecimal(text).PlainInteger()
 		if count, err := strconv.Atoi(digits); err == nil && count >= 0 {

@@ -21,7 +21,7 @@ var buildRetryPrompt = tool{
 				"parsed": {"type": "object", "additionalProperties": true, "description": "The value found in it, if any."},
 				"error": {"type": "string", "description": "Why it failed."}}}},
 		"expected_shape": {"type": "object", "additionalProperties": true, "description": "The shape to repeat to the model."}}}`,
-	output: `{"type": "object", "required": ["feedback"], "properties": {"feedback": {"type": "string"}}}`,
+	output: `{"type": "object", "required": ["feedback"], "properties": {"feedback": {"type": "string"},` + warningsProperty + `}}`,
 	call:   (*Server).buildRetryPrompt,
 }
 

@@ -68,13 +68,18 @@ func (s *Server) validateResponse(ctx context.Context, args arguments) (any, out
 
 // valueOf returns the JSON to check, or "", and the argument that it came from.
 func valueOf(args arguments) (name, value string, err error) {
-	if args.given("value_json") == "" || args.filled("value_json") == "" && args.raw("value") != "" {
+	isJSONUnused := args.given("value_json") == "" || args.filled("value_json") == "" && args.raw("value") != ""
+	if isJSONUnused {
 		return "value", args.raw("value"), nil
 	}
-	if args.given("value") != "" {
+	if args.given("value") != "" && !args.isBlank("value") {
+		if args.isBlank("value_json") {
+			return "value", args.raw("value"), nil
+		}
 		return "", "", errors.New("pass only one of 'value' and 'value_json'")
 	}
-	if value, err = args.text("value_json"); err == nil && value == "" {
+	value, err = args.text("value_json")
+	if err == nil && value == "" {
 		err = errors.New("argument 'value_json' is empty; pass JSON text")
 	}
 	return "value_json", strings.TrimPrefix(value, "\uFEFF"), err

@@ -2,6 +2,8 @@
 package servercli
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +26,12 @@ func Main(args []string) int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	command := newCommand()
 	command.SetArgs(args)
-	if err := command.ExecuteContext(ctx); err != nil {
+	// cobra drops the error of writing its help, and a buffer keeps it.
+	out := bufio.NewWriter(os.Stdout)
+	command.SetOut(out)
+	err := command.ExecuteContext(ctx)
+	err = cmp.Or(err, out.Flush())
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "mcp-agentcast:", err)
 		return 2
 	}
@@ -54,6 +61,7 @@ func newCommand() *cobra.Command {
 	flags.StringVar(&o.http.Address, "http", "", "serve HTTP at `ADDR`; a bare :PORT is on loopback")
 	flags.BoolVar(&o.http.NoAuth, "no-auth", false, "allow an address other than loopback without a token")
 	flags.StringVar(&o.server.ShapesDir, "shapes", "", "compile each NAME.json and NAME.schema.json in `DIR`, for shape_name")
+	flags.StringSliceVar(&o.server.Tools, "tools", nil, "serve only the tools in `LIST`, parted by commas: "+strings.Join(server.ToolNames(), ", "))
 	flags.IntVar(&o.server.CacheSize, "cache-size", 256, "how many compiled shapes to keep")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "with --http, the least `LEVEL` to log: debug (every call), info, warn or error")
 	command.AddCommand(newConfigCommand())
@@ -63,6 +71,9 @@ func newCommand() *cobra.Command {
 func (o *options) serve(ctx context.Context) error {
 	if o.server.CacheSize < 1 {
 		return errors.New("--cache-size must be at least 1")
+	}
+	if o.server.Tools != nil && len(o.server.Tools) == 0 {
+		return errors.New("--tools needs at least one name")
 	}
 	s, err := server.New(o.server)
 	if err != nil {
