@@ -32,44 +32,57 @@ func isShortAndPlain(text string) bool {
 
 // AppendUnquoted appends what [Unquote] returns.
 func AppendUnquoted(dst []byte, quoted string) []byte {
-	body := quoted[1 : len(quoted)-1]
+	body := validUTF8(quoted[1 : len(quoted)-1])
 	for {
 		i := strings.IndexByte(body, '\\')
 		if i < 0 {
-			return AppendUTF8(dst, body)
+			return append(dst, body...)
+		}
+		dst = append(dst, body[:i]...)
+		if letter := body[i+1]; letter != 'u' {
+			dst = append(dst, unescaped[letter])
+			body = body[i+len(`\n`):]
+			continue
 		}
 		r, size := DecodeEscape(body[i:])
-		dst, body = utf8.AppendRune(AppendUTF8(dst, body[:i]), r), body[i+size:]
+		dst = utf8.AppendRune(dst, r)
+		body = body[i+size:]
 	}
 }
 
 // AppendUTF8 appends text, with U+FFFD for each byte that is not valid UTF-8.
-func AppendUTF8(dst []byte, text string) []byte {
+func AppendUTF8(dst []byte, text string) []byte { return append(dst, validUTF8(text)...) }
+
+func validUTF8(text string) string {
 	if utf8.ValidString(text) {
-		return append(dst, text...)
+		return text
 	}
+	valid := make([]byte, 0, len(text))
 	for _, r := range text {
-		dst = utf8.AppendRune(dst, r)
+		valid = utf8.AppendRune(valid, r)
 	}
-	return dst
+	return View(valid)
 }
 
-const escapeLetters, escapedBytes = `"\bfnrt`, "\"\\\b\f\n\r\t"
+// unescaped gives the byte for the letter of a short escape, and escapeLetters the reverse, where one is needed.
+var (
+	unescaped     = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+	escapeLetters = [256]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't'}
+)
 
 // DecodeEscape reads the valid escape that starts text; a surrogate pair is one escape.
 func DecodeEscape(text string) (r rune, size int) {
 	if text[1] != 'u' {
-		if i := strings.IndexByte(escapeLetters, text[1]); i >= 0 {
-			return rune(escapedBytes[i]), 2
-		}
-		return '/', 2
+		return rune(unescaped[text[1]]), 2
 	}
-	if r = hexRune(text[2:6]); !utf16.IsSurrogate(r) {
+	r = hexRune(text[2:6])
+	if !utf16.IsSurrogate(r) {
 		return r, 6
 	}
 	if strings.HasPrefix(text[6:], `\u`) && ScanEscape(text, 6) > 0 {
-		if r = utf16.DecodeRune(r, hexRune(text[8:12])); r != utf8.RuneError {
-			return r, 12
+		pair := utf16.DecodeRune(r, hexRune(text[8:12]))
+		if pair != utf8.RuneError {
+			return pair, 12
 		}
 	}
 	return utf8.RuneError, 6
@@ -90,26 +103,28 @@ func hexRune(digits string) (r rune) {
 // AppendQuoted appends text as a JSON string, escaping only what JSON requires.
 func AppendQuoted(dst []byte, text string) []byte {
 	const hex = "0123456789abcdef"
-	if dst = append(dst, '"'); isShortAndPlain(text) {
+	dst = append(dst, '"')
+	if isShortAndPlain(text) {
 		return append(append(dst, text...), '"')
 	}
+	text = validUTF8(text)
 	start := 0
-	for i := 0; i < len(text); i++ {
-		for i+8 < len(text) && stops(word(text, i)) == 0 {
-			i += 8
-		}
+	for i := skipRun(text, 0); i < len(text); i++ {
 		c := text[i]
 		if c >= ' ' && c != '"' && c != '\\' {
 			continue
 		}
-		dst, start = AppendUTF8(dst, text[start:i]), i+1
-		if short := strings.IndexByte(escapedBytes, c); short >= 0 {
-			dst = append(dst, '\\', escapeLetters[short])
+		dst = append(dst, text[start:i]...)
+		if letter := escapeLetters[c]; letter != 0 {
+			dst = append(dst, '\\', letter)
 		} else {
 			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
 		}
+		start = i + 1
+		i = skipRun(text, start) - 1
 	}
-	return append(AppendUTF8(dst, text[start:]), '"')
+	dst = append(dst, text[start:]...)
+	return append(dst, '"')
 }
 
 // Quote returns text as a JSON string.
@@ -121,7 +136,8 @@ func Cut(text string, limit int) string {
 		return text
 	}
 	for i := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:i] + "…"
 		}
 	}

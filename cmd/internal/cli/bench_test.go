@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -66,3 +67,25 @@ func benchmarkSamples(b *testing.B, samples []fixture.Sample) {
 func BenchmarkGenerated(b *testing.B) { benchmarkSamples(b, fixture.Generated(b)) }
 
 func BenchmarkSchemaStore(b *testing.B) { benchmarkSamples(b, fixture.SchemaStore(b)) }
+
+// BenchmarkRealReplies is cast --lines --field /text.
+func BenchmarkRealReplies(b *testing.B) {
+	defer runtime.KeepAlive(make([]byte, collectorHeadroom))
+	var inputs []string
+	var handlers []batch.Handler
+	size := 0
+	for _, source := range fixture.RealReplies(b) {
+		r := &recordCaster{caster: &caster{validator: validator.MustCompile(source.Shape)}, fieldTokens: []string{"text"}}
+		inputs = append(inputs, strings.Join(source.Lines, "\n"))
+		handlers = append(handlers, batch.Handler{Judge: r.judge})
+		size += len(inputs[len(inputs)-1])
+	}
+	b.SetBytes(int64(size))
+	for b.Loop() {
+		for i, input := range inputs {
+			if _, err := batch.Run(strings.NewReader(input), io.Discard, 1, handlers[i]); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}

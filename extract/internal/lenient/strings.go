@@ -198,9 +198,11 @@ func visiblyEnds(text string) bool {
 		return true
 	}
 	// A fence that the text opens would have a label, or be closed again.
+	if strings.Count(text, "```")%2 == 0 {
+		return false
+	}
 	fence := strings.LastIndex(text, "\n```")
-	isBare := fence >= 0 && strings.TrimSpace(lineAt(text, fence+1)) == "```"
-	return isBare && strings.Count(text, "```")%2 == 1
+	return fence >= 0 && strings.TrimSpace(lineAt(text, fence+1)) == "```"
 }
 
 // endsJSON reports whether the closer at i is followed by a closing fence or tag, or starts a line and ends the reply.

@@ -133,7 +133,9 @@ func (p *Place) IsInAside() bool {
 // restOfAside cuts the text after a value at the first closer that has no opener there and is not known. Both parts are empty if there is none.
 func (p *Place) restOfAside() (inside, rest string) {
 	after := p.After
-	if strings.LastIndex(p.Before, "<!--") > strings.LastIndex(p.Before, "-->") {
+	// Searching forwards is many times as quick, and nearly always settles it.
+	isInComment := strings.Contains(p.Before, "<!--") && strings.LastIndex(p.Before, "<!--") > strings.LastIndex(p.Before, "-->")
+	if isInComment {
 		inside, rest, _ = strings.Cut(after, "-->")
 		return inside, rest
 	}

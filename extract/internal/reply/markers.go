@@ -1,7 +1,6 @@
 package reply
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -153,19 +152,35 @@ func literalAt(text string, i int) marker {
 	return marker{}
 }
 
+// A spelling is one name or ending of a family.
+type spelling struct {
+	text     string
+	isEnding bool
+	family   *family
+}
+
+// spellings holds them by their last byte, in the order of the table.
+var spellings = func() (byLast [256][]spelling) {
+	for i := range families {
+		add := func(texts []string, isEnding bool) {
+			for _, text := range texts {
+				last := text[len(text)-1]
+				byLast[last] = append(byLast[last], spelling{text, isEnding, &families[i]})
+			}
+		}
+		add(families[i].names, false)
+		add(families[i].endings, true)
+	}
+	return byLast
+}()
+
 func familyOf(name string) *family {
 	if name == "" {
 		return nil
 	}
-	for i := range families {
-		f := &families[i]
-		if slices.Contains(f.names, name) {
-			return f
-		}
-		for _, ending := range f.endings {
-			if strings.HasSuffix(name, ending) {
-				return f
-			}
+	for _, s := range spellings[name[len(name)-1]] {
+		if name == s.text || s.isEnding && strings.HasSuffix(name, s.text) {
+			return s.family
 		}
 	}
 	return nil
