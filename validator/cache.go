@@ -1,8 +1,10 @@
 package validator
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -58,17 +60,24 @@ func (c *Cache) CompileSchema(schema []byte) (*Validator, error) {
 
 // CompileSchemaWith does the same for [Refs.CompileSchema]. Each Refs has entries of its own.
 func (c *Cache) CompileSchemaWith(refs *Refs, schema []byte) (*Validator, error) {
+	refs = cmp.Or(refs, &Refs{})
 	return c.get(refs.serial, schema, refs.CompileSchema)
 }
 
 // Stats returns the counts so far.
 func (c *Cache) Stats() CacheStats {
+	if c == nil {
+		return CacheStats{}
+	}
 	return CacheStats{c.hits.Load(), c.misses.Load(), c.evictions.Load()}
 }
 
 func (c *Cache) get(language uint64, spec []byte, compile func([]byte) (*Validator, error)) (*Validator, error) {
 	if len(spec) > limit.MaxSpecBytes {
 		return compile(spec) // which refuses it
+	}
+	if c == nil || c.recent == nil {
+		return nil, errors.New("the cache is nil or empty; get one from NewCache")
 	}
 	key := keyOf(language, jsontree.View(spec))
 	if v := c.find(key); v != nil {
@@ -102,7 +111,9 @@ func (c *Cache) add(key specKey, v *Validator) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.recent.Add(key, v)
-	for c.bytes += v.program.Bytes; c.bytes > maxCacheBytes && c.recent.Len() > 1; {
+	c.bytes += v.program.Bytes
+	// The newest stays, however large it is.
+	for c.bytes > maxCacheBytes && c.recent.Len() > 1 {
 		c.recent.RemoveOldest()
 	}
 }
@@ -115,14 +126,16 @@ func keyOf(language uint64, spec string) specKey {
 	for i := 0; 0 <= i && i < len(spec); {
 		switch next := jsontree.SkipSpace(spec, i); {
 		case next > i:
-			compact, kept, i = append(compact, spec[kept:i]...), next, next
+			compact = append(compact, spec[kept:i]...)
+			kept, i = next, next
 		case spec[i] == '"':
 			i, _ = jsontree.ScanString(spec, i)
 		default:
 			i++
 		}
 	}
-	if kept > 0 && jsontree.Check(spec) != nil {
+	isTypeString := kept > 0 && jsontree.Check(spec) != nil
+	if isTypeString {
 		compact, kept = compact[:start], 0
 	}
 	return sha256.Sum256(append(compact, spec[kept:]...))

@@ -22,13 +22,21 @@ func NewRefs(files map[string][]byte) *Refs {
 	return &Refs{judge.NewFiles(files), lastSerial.Add(1)}
 }
 
+// all returns nil for no files.
+func (r *Refs) all() *judge.Files {
+	if r == nil {
+		return nil
+	}
+	return r.files
+}
+
 // CompileSchema is the package's [CompileSchema] for a schema that lies in the folder's top, beside the files.
 func (r *Refs) CompileSchema(schema []byte) (*Validator, error) {
 	document, err := judge.Parse(schema)
 	if err != nil {
 		return nil, err
 	}
-	v, err := compileDocument(document, "", r.files)
+	v, err := compileDocument(document, "", r.all())
 	if err != nil {
 		return nil, err
 	}
@@ -38,9 +46,9 @@ func (r *Refs) CompileSchema(schema []byte) (*Validator, error) {
 
 // CompileFile compiles one of the files, whose references start from its own path.
 func (r *Refs) CompileFile(name string) (*Validator, error) {
-	document, err := r.files.Document(name)
+	document, err := r.all().Document(name)
 	if err != nil {
 		return nil, err
 	}
-	return compileDocument(document, name, r.files)
+	return compileDocument(document, name, r.all())
 }

@@ -102,6 +102,9 @@ func (v *Validator) ValidateContext(ctx context.Context, data []byte) error {
 	if v.isEmpty() {
 		return check.ErrNoProgram
 	}
+	if ctx == nil {
+		return errors.New("the context is nil")
+	}
 	report, err := v.program.Check(ctx, jsontree.View(data))
 	if err != nil || report.Total == 0 {
 		return err

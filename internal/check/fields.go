@@ -43,7 +43,10 @@ func (t *textTable) find(text string, p jsontree.Print) int {
 	last := uint64(len(t.slots) - 1)
 	for at := p.Hash(); ; at++ {
 		slot := &t.slots[at&last]
-		if slot.position == 0 || slot.print == p && (p.IsExact() || t.texts[slot.position-1] == text) {
+		if slot.position == 0 { // an empty slot ends the search
+			return -1
+		}
+		if slot.print == p && (p.IsExact() || t.texts[slot.position-1] == text) {
 			return slot.position - 1
 		}
 	}

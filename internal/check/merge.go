@@ -51,7 +51,8 @@ func (p *router) mergeObjects(r *rule) way {
 		if len(n.Fields) > 0 || part.extra != anything || !part.byKeyAlone {
 			tables = append(tables, part)
 		}
-		if n.MemberCount.IsSet() || len(n.Cases()) > 0 || n.Not != nil || n.Dependents != nil {
+		needsAllKeys := n.MemberCount.IsSet() || len(n.Cases()) > 0 || n.Not != nil || n.Dependents != nil
+		if needsAllKeys {
 			r.rest = append(r.rest, part)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 // unquote returns the text and the end of the string at i. A text that differs
 // from its bytes is pushed onto c.unquoted, and the caller pops it.
 func (c *checker) unquote(i int) (text string, end int) {
-	if end = jsontree.ScanPlain(c.text, i); end > 0 {
+	end = jsontree.ScanPlain(c.text, i)
+	if end > 0 {
 		c.spendOnText(i, end)
 		return c.text[i+1 : end-1], end
 	}
@@ -37,7 +38,8 @@ func (c *checker) scalarText(kind jsontree.Kind, i int) (text string, end int) {
 	if kind == jsontree.String {
 		return c.unquote(i)
 	}
-	if end = jsontree.Skip(c.text, i, 0); end < 0 {
+	end = jsontree.Skip(c.text, i, 0)
+	if end < 0 {
 		return "", end
 	}
 	return c.text[i:end], end

@@ -19,7 +19,8 @@ func Compact(text string) ([]byte, error) {
 	out := make([]byte, 0, len(text))
 	for i := SkipSpace(text, 0); i < len(text); i = SkipSpace(text, i) {
 		if text[i] != '"' {
-			out, i = append(out, text[i]), i+1
+			out = append(out, text[i])
+			i++
 			continue
 		}
 		end, escaped := ScanString(text, i)
@@ -44,7 +45,8 @@ func HasRepeatedKey(text string) bool {
 		case '}':
 			mark := marks[len(marks)-1]
 			own := keys[mark:]
-			if slices.Sort(own); len(slices.Compact(own)) < len(own) {
+			slices.Sort(own)
+			if len(slices.Compact(own)) < len(own) {
 				return true
 			}
 			keys, marks = keys[:mark], marks[:len(marks)-1]

@@ -53,31 +53,13 @@ func (e *Error) Unwrap() error { return e.limit }
 // out of the scanner keeps it fast.
 func explain(text string, offset int) error {
 	failure := &Error{Place: PlaceOf(text, offset), Problem: "unexpected " + describe(text, offset)}
-	var open []byte
-	valueDue := true
-	for i := 0; i < offset; i++ {
-		switch c := text[i]; c {
-		case '"':
-			end, _ := ScanString(text, i)
-			if end < 0 {
-				failure.Problem += " in a string"
-				return failure
-			}
-			i, valueDue = end-1, false
-		case '[', '{':
-			open, valueDue = append(open, c), c == '['
-		case ']', '}':
-			open, valueDue = open[:len(open)-1], false
-		case ',':
-			valueDue = open[len(open)-1] == '['
-		case ' ', '\n', '\r', '\t':
-		default:
-			valueDue = c == ':'
-		}
-	}
-	switch c := At(text, offset); {
-	case !valueDue:
-	case c == '[' || c == '{':
+	inString, isValueDue := stateAt(text, offset)
+	c := At(text, offset)
+	switch {
+	case inString:
+		failure.Problem += " in a string"
+	case !isValueDue:
+	case c == '[' || c == '{': // where a value is due, only a limit refuses its first byte
 		failure.limit = ErrTooDeep
 	case c == '-' || IsDigit(c):
 		failure.limit = ErrNumber
@@ -86,6 +68,35 @@ func explain(text string, offset int) error {
 		failure.Problem = failure.limit.Error()
 	}
 	return failure
+}
+
+// stateAt reads a text that is valid up to an offset, and reports what the scanner was doing there.
+func stateAt(text string, offset int) (inString, isValueDue bool) {
+	var open []byte
+	isValueDue = true
+	for i := 0; i < offset; i++ {
+		switch c := text[i]; c {
+		case '"':
+			end, _ := ScanString(text, i)
+			if end < 0 {
+				return true, false
+			}
+			i = end - 1
+			isValueDue = false
+		case '[', '{':
+			open = append(open, c)
+			isValueDue = c == '['
+		case ']', '}':
+			open = open[:len(open)-1]
+			isValueDue = false
+		case ',':
+			isValueDue = open[len(open)-1] == '['
+		case ' ', '\n', '\r', '\t':
+		default:
+			isValueDue = c == ':'
+		}
+	}
+	return false, isValueDue
 }
 
 func describe(text string, offset int) string {

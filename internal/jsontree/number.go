@@ -41,7 +41,8 @@ func ParseDecimal(number string) Decimal {
 		d.tail, i = number[i+1:end], end
 	}
 	if i < len(number) {
-		if d.point = exponentOf(strings.TrimLeft(number[i+1:], "+-")); number[i+1] == '-' {
+		d.point = exponentOf(strings.TrimLeft(number[i+1:], "+-"))
+		if number[i+1] == '-' {
 			d.point = -d.point
 		}
 	}
@@ -51,7 +52,8 @@ func ParseDecimal(number string) Decimal {
 		d.point -= len(d.tail) - len(significant)
 		d.tail = significant
 	}
-	if d.tail = strings.TrimRight(d.tail, "0"); d.tail == "" {
+	d.tail = strings.TrimRight(d.tail, "0")
+	if d.tail == "" {
 		d.head = strings.TrimRight(d.head, "0")
 	}
 	if d.length() == 0 {

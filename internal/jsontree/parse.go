@@ -29,7 +29,9 @@ func (b *Builder) New(kind Kind, text string) *Value {
 		b.slab = make([]Value, b.slabSize())
 	}
 	v := &b.slab[0]
-	b.slab, b.made, b.left = b.slab[1:], b.made+1, b.left-1
+	b.slab = b.slab[1:]
+	b.made++
+	b.left--
 	v.Kind, v.Text = kind, text
 	return v
 }
@@ -97,7 +99,8 @@ func (p *parser) value(i int) (*Value, int) {
 		end := Skip(p.text, i, 0)
 		return p.New(kind, Scalar(p.text[i:end]).Text), end
 	}
-	mark, closer := p.Open(), p.text[i]+2
+	mark := p.Open()
+	closer := CloserOf(p.text[i])
 	i, more := Enter(p.text, i, 1)
 	for step := (Step{}); more && !p.Full(); step.Index++ {
 		if kind == Object {
@@ -106,7 +109,8 @@ func (p *parser) value(i int) (*Value, int) {
 		}
 		p.path = append(p.path, step)
 		kid, end := p.value(i)
-		p.path, kid.Key = p.path[:len(p.path)-1], step.Key
+		p.path = p.path[:len(p.path)-1]
+		kid.Key = step.Key
 		p.Push(kid)
 		i, more = Next(p.text, end, closer)
 	}

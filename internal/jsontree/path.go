@@ -53,7 +53,8 @@ func (p Path) Pattern(pointer string) string {
 
 func (p Path) appendPointer(out []byte, anyIndex bool) []byte {
 	for _, step := range p {
-		switch out = append(out, '/'); {
+		out = append(out, '/')
+		switch {
 		case step.Index < 0:
 			out = AppendToken(out, Cut(step.Key, maxShownKey))
 		case anyIndex:
@@ -72,7 +73,9 @@ func (p Path) String() string { return string(p.Append(make([]byte, 0, 64))) }
 func (p Path) Append(out []byte) []byte {
 	for i, step := range p {
 		if step.Index >= 0 {
-			out = append(strconv.AppendInt(append(out, '['), int64(step.Index), 10), ']')
+			out = append(out, '[')
+			out = strconv.AppendInt(out, int64(step.Index), 10)
+			out = append(out, ']')
 			continue
 		}
 		if i > 0 {

@@ -21,11 +21,12 @@ func Elements(text string) iter.Seq[Element] {
 		if kind&Container == 0 {
 			return
 		}
-		closer := text[i] + 2
+		closer := CloserOf(text[i])
 		for i, more := Enter(text, i, 1); more; {
 			var key string
 			if kind == Object {
-				if key, i = Key(text, i); i < 0 {
+				key, i = Key(text, i)
+				if i < 0 {
 					return
 				}
 			}
@@ -52,8 +53,12 @@ func Extent(text string, i int) int {
 		case '[', '{':
 			depth++
 		case ']', '}':
-			if depth--; depth <= 0 {
-				return i + 1 + depth
+			if depth == 0 { // it is that of the container around a scalar
+				return i
+			}
+			depth--
+			if depth == 0 {
+				return i + 1
 			}
 		case ',', ' ', '\n', '\r', '\t':
 			if depth == 0 {
@@ -76,7 +81,8 @@ func Lookup(text string, tokens ...string) string {
 			if isArray {
 				element.Key = strconv.Itoa(index)
 			}
-			if index++; element.Key == token {
+			index++
+			if element.Key == token {
 				found = element.Text
 			}
 		}
@@ -93,5 +99,6 @@ func Splits(text string) bool {
 		end = element.Offset + len(element.Text)
 	}
 	end = SkipSpace(text, end)
-	return At(text, end) == At(text, SkipSpace(text, 0))+2 && SkipSpace(text, end+1) == len(text)
+	opener := At(text, SkipSpace(text, 0))
+	return At(text, end) == CloserOf(opener) && SkipSpace(text, end+1) == len(text)
 }

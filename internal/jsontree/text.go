@@ -24,11 +24,14 @@ func IsVerbatim(body string) bool {
 func isShortAndPlain(text string) bool {
 	const short = 16
 	i := 0
-	for i < len(text) && i < short && text[i]-' ' < utf8.RuneSelf-' ' && text[i] != '"' && text[i] != '\\' {
+	for i < min(len(text), short) && isPlain(text[i]) {
 		i++
 	}
 	return i == len(text)
 }
+
+// isPlain reports whether c is printable ASCII that needs no escape.
+func isPlain(c byte) bool { return c-' ' < utf8.RuneSelf-' ' && c != '"' && c != '\\' }
 
 // AppendUnquoted appends what [Unquote] returns.
 func AppendUnquoted(dst []byte, quoted string) []byte {

@@ -78,7 +78,8 @@ func ScanPrint(text string, i int) (p Print, end int) {
 		}
 		return Print{head, tail | uint64(8+length)<<56}, i + 8 + length + len(`""`)
 	}
-	if end = ScanPlain(text, i+16); end == 0 {
+	end = ScanPlain(text, i+16)
+	if end == 0 {
 		return Print{}, 0
 	}
 	return PrintOf(text[i+1 : end-1]), end

@@ -38,7 +38,8 @@ func Parse(text []byte) (*Document, error) {
 		return nil, fmt.Errorf("a JSON Schema is an object, got %s; if this is a shape, pass it as one", tree.Kind)
 	}
 	d := &Document{Text: tree.String(), tree: tree, orNull: map[*jsontree.Value]bool{}}
-	if d.nodes, err = countNodes(tree); err != nil {
+	d.nodes, err = countNodes(tree)
+	if err != nil {
 		return nil, err
 	}
 	d.mend()

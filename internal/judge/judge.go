@@ -92,7 +92,8 @@ func deepestCause(err *jsonschema.ValidationError) *jsonschema.ValidationError {
 	for i, cause := range err.Causes {
 		leaf := deepestCause(cause)
 		further := len(leaf.InstanceLocation) - len(deepest.InstanceLocation)
-		if i == 0 || further > 0 || further == 0 && strings.Join(leaf.InstanceLocation, "/") < strings.Join(deepest.InstanceLocation, "/") {
+		isEarlier := further == 0 && strings.Join(leaf.InstanceLocation, "/") < strings.Join(deepest.InstanceLocation, "/")
+		if i == 0 || further > 0 || isEarlier {
 			deepest = leaf
 		}
 	}

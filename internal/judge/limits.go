@@ -78,7 +78,8 @@ func (c *compileCost) add(schema *jsontree.Value) error {
 			}
 		}
 		// Metaschemas want these lists unique, and the library may compare containers in pairs.
-		if v.Kind == jsontree.Array && !slices.Contains(listedSchemas, v.Key) && v.Key != "examples" && v.Key != "default" {
+		mayRepeat := slices.Contains(listedSchemas, v.Key) || v.Key == "examples" || v.Key == "default"
+		if v.Kind == jsontree.Array && !mayRepeat {
 			c.microseconds += containers * nested
 		}
 		return cost + 1

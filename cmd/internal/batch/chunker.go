@@ -42,15 +42,17 @@ func (c *chunker) failure() error {
 
 // fill reads no further than the first read that ends a line, so a slow stream is answered as it comes.
 func (c *chunker) fill(next *chunk) {
-	if cap(next.text) > 8*chunkBytes {
+	if cap(next.text) > 8*chunkBytes { // it grew for one long line
 		next.text = nil
 	}
-	next.text, next.oversized = append(next.text[:0], c.partial...), false
+	next.text = append(next.text[:0], c.partial...)
+	next.oversized = false
 	for end := -1; c.err == nil && end < 0; {
 		before := len(next.text)
 		c.read(next)
 		size := len(next.text)
-		if end = bytes.IndexByte(next.text[before:], '\n'); end >= 0 {
+		end = bytes.IndexByte(next.text[before:], '\n')
+		if end >= 0 {
 			size = before + end
 		}
 		if len(bytes.TrimSuffix(next.text[:size], []byte("\r"))) > textfile.MaxBytes {
@@ -63,7 +65,8 @@ func (c *chunker) fill(next *chunk) {
 		whole = bytes.LastIndexByte(next.text, '\n') + 1
 	}
 	c.partial = append(c.partial[:0], next.text[whole:]...)
-	next.text, next.firstLine = next.text[:whole], c.lines+1
+	next.text = next.text[:whole]
+	next.firstLine = c.lines + 1
 	c.lines += bytes.Count(next.text, []byte("\n"))
 }
 
@@ -75,10 +78,13 @@ func (c *chunker) read(into *chunk) {
 	into.raw = raw[:len(raw)+n]
 	// A byte can become U+FFFD, which takes three. With that much room, the only error is an unfinished character.
 	if room := 3 * len(into.raw); cap(into.text)-len(into.text) < room {
-		into.text = slices.Grow(into.text, room+max(chunkBytes/8, min(len(into.text), textfile.MaxBytes-len(into.text))))
+		// A long line doubles its buffer, but not past the limit.
+		spare := min(len(into.text), textfile.MaxBytes-len(into.text))
+		into.text = slices.Grow(into.text, room+max(chunkBytes/8, spare))
 	}
 	written, used, _ := c.decoder.Transform(into.text[len(into.text):cap(into.text)], into.raw, c.err != nil)
-	into.text, c.undecoded = into.text[:len(into.text)+written], append(c.undecoded[:0], into.raw[used:]...)
+	into.text = into.text[:len(into.text)+written]
+	c.undecoded = append(c.undecoded[:0], into.raw[used:]...)
 }
 
 // skipLine discards the line that has come as far as from, and leaves in the chunk what was read after it.

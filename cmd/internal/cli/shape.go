@@ -52,7 +52,8 @@ func (a *app) compile(f shapeFlags) (v *validator.Validator, err error) {
 		return nil, err
 	}
 	a.warn(v.Warnings()...)
-	if v, err = v.WithFormats(validator.Formats(f.formats)); err != nil {
+	v, err = v.WithFormats(validator.Formats(f.formats))
+	if err != nil {
 		return nil, fmt.Errorf("--formats: %w", err)
 	}
 	return v, nil

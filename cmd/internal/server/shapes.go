@@ -35,15 +35,22 @@ func (s *Server) loadShapes(dir string) error {
 	var schemas []string
 	for _, entry := range entries {
 		file := entry.Name()
-		if _, isJSON := cutSuffixFold(file, ".json"); !isJSON || entry.IsDir() || strings.HasPrefix(file, ".") {
+		_, isJSON := cutSuffixFold(file, ".json")
+		isHidden := strings.HasPrefix(file, ".")
+		if !isJSON || isHidden || entry.IsDir() {
 			continue
 		}
-		if files[file], err = textfile.Read(filepath.Join(dir, file)); err != nil {
+		files[file], err = textfile.Read(filepath.Join(dir, file))
+		if err != nil {
 			return err
 		}
+		// A schema may refer to any of the files, so it waits until all are read.
 		if _, isSchema := cutSuffixFold(file, ".schema.json"); isSchema {
 			schemas = append(schemas, file)
-		} else if files[file], err = s.loadShape(file, files[file]); err != nil {
+			continue
+		}
+		files[file], err = s.loadShape(file, files[file])
+		if err != nil {
 			return fmt.Errorf("%s: %w", filepath.Join(dir, file), err)
 		}
 	}

@@ -45,11 +45,12 @@ func (*Server) extractJSON(_ context.Context, args arguments) (any, outcome, err
 		find = extract.Repaired
 	}
 	found, err := find(text)
-	result := extractResult{found.Value, err == nil, cmp.Or(found.Source, "none"), nil, found.Warnings}
+	result := extractResult{Value: found.Value, Found: err == nil, Source: cmp.Or(found.Source, "none"), Warnings: found.Warnings}
 	if repair {
 		result.Repairs, result.Warnings = fitRepairs(append([]extract.Repair{}, found.Repairs...), len(found.Value), found.Warnings)
 	}
-	switch refusal, refused := errors.AsType[*extract.Refusal](err); {
+	refusal, refused := errors.AsType[*extract.Refusal](err)
+	switch {
 	case err != nil && !refused:
 		return nil, failed, fmt.Errorf("argument 'text': %w", err)
 	case args.given("text") == "":

@@ -29,7 +29,8 @@ func IsSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '
 
 // SkipSpace skips what [IsSpace] accepts.
 func SkipSpace(text string, i int) int {
-	if i = jsontree.SkipSpace(text, i); jsontree.At(text, i) < utf8.RuneSelf {
+	i = jsontree.SkipSpace(text, i)
+	if jsontree.At(text, i) < utf8.RuneSelf {
 		return i
 	}
 	return len(text) - len(strings.TrimLeftFunc(text[i:], IsSpace))
