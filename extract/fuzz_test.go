@@ -44,7 +44,7 @@ func FuzzCast(f *testing.F) {
 }
 
 func TestPromisesOnGeneratedValues(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(fixture.Rounds(1500)) {
 		g := fixture.NewGenerator(seed)
 		spec, root := g.Shape()
 		v := validator.MustCompile(spec)

@@ -161,8 +161,9 @@ func assertChunkingIsFree(t *testing.T, text string, v *validator.Validator, ran
 func TestAnyChunkingGivesTheSameValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	replies := fixture.Cases[fixture.Reply](t, "replies*.jsonl")
-	for _, reply := range replies {
-		if reply.Shape == nil || random.IntN(4) > 0 {
+	for range fixture.Rounds(1000) {
+		reply := replies[random.IntN(len(replies))]
+		if reply.Shape == nil {
 			continue
 		}
 		// A stream settles only what lies well behind its end, so other replies follow to make the text long.

@@ -111,7 +111,7 @@ func neverRefuses(t *testing.T, schema string, values []string) {
 }
 
 func TestAnExportRefusesNothingThatItsSourceAccepts(t *testing.T) {
-	for seed := range uint64(*seeds) {
+	for seed := range uint64(fixture.Rounds(*seeds)) {
 		g := fixture.NewGenerator(seed)
 		var values []string
 		for range 30 {
@@ -129,6 +129,7 @@ func TestARecursiveRuleInWordsEnds(t *testing.T) {
 }
 
 func TestExportsOfPublicSchemas(t *testing.T) {
+	fixture.OnlyIfLong(t)
 	for _, sample := range fixture.SchemaStore(t) {
 		neverRefuses(t, string(sample.Schema), sample.Values)
 	}
@@ -205,7 +206,7 @@ func TestAnswersToPydanticAndZodCastBack(t *testing.T) {
 
 func TestAnswersToGeneratedSchemasCastBack(t *testing.T) {
 	answered := 0
-	for seed := range uint64(*seeds) {
+	for seed := range uint64(fixture.Rounds(*seeds)) {
 		g := fixture.NewGenerator(seed)
 		v := mustSchema(t, g.Schema())
 		// A value with an undeclared key has no answer, but one can be made under a branch that it is not of.
@@ -218,7 +219,7 @@ func TestAnswersToGeneratedSchemasCastBack(t *testing.T) {
 		}
 		answered += max(castsBack(t, v, compiler.OpenAI, values), 0) + max(castsBack(t, v, compiler.Anthropic, values), 0)
 	}
-	if answered < *seeds {
+	if answered < fixture.Rounds(*seeds) {
 		t.Errorf("only %d values had an answer", answered)
 	}
 }

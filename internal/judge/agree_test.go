@@ -88,7 +88,7 @@ func (p pair) agree(t *testing.T, text string) (valid bool) {
 
 func TestCheckAgreesOnGeneratedShapes(t *testing.T) {
 	verdicts := map[bool]int{}
-	for seed := range uint64(*seeds) {
+	for seed := range uint64(fixture.Rounds(*seeds)) {
 		g := fixture.NewGenerator(seed)
 		spec, root := g.Shape()
 		v := ofShape(t, spec)
@@ -100,7 +100,7 @@ func TestCheckAgreesOnGeneratedShapes(t *testing.T) {
 			verdicts[v.agree(t, g.Restyle(g.Mutate(value).String()))]++
 		}
 	}
-	if verdicts[true] < *seeds || verdicts[false] < *seeds {
+	if verdicts[true] < fixture.Rounds(*seeds) || verdicts[false] < fixture.Rounds(*seeds) {
 		t.Errorf("the mutants are one-sided: %v", verdicts)
 	}
 }
@@ -144,7 +144,7 @@ func TestSuite(t *testing.T) {
 
 func TestCheckAgreesOnGeneratedSchemas(t *testing.T) {
 	verdicts := map[bool]int{}
-	for seed := range uint64(*seeds) {
+	for seed := range uint64(fixture.Rounds(*seeds)) {
 		g := fixture.NewGenerator(seed)
 		p := mustPair(t, g.Schema())
 		for range 15 {
@@ -155,7 +155,7 @@ func TestCheckAgreesOnGeneratedSchemas(t *testing.T) {
 			p.agree(t, g.Damage(value.String()))
 		}
 	}
-	if verdicts[true] < *seeds || verdicts[false] < *seeds {
+	if verdicts[true] < fixture.Rounds(*seeds) || verdicts[false] < fixture.Rounds(*seeds) {
 		t.Errorf("the values are one-sided: %v", verdicts)
 	}
 }
@@ -166,7 +166,7 @@ func agreeOnSamples(t *testing.T, samples []fixture.Sample) {
 	for seed, sample := range samples {
 		p, g := mustPair(t, string(sample.Schema)), fixture.NewGenerator(uint64(seed))
 		p.spec = sample.Name
-		for i := range 20 {
+		for i := range fixture.Rounds(20) {
 			value, _ := jsontree.Parse(sample.Values[i%len(sample.Values)])
 			p.agree(t, value.String())
 			if report, err := p.program.WithFormats(formats.Loose).Check(t.Context(), value.String()); err != nil || report.Total > 0 {
@@ -185,7 +185,7 @@ func TestCheckAgreesOnSchemaStore(t *testing.T) { agreeOnSamples(t, fixture.Sche
 // A costly part first makes the check remember verdicts, which must change none.
 func TestCheckAgreesWhileItRemembers(t *testing.T) {
 	costly := `{"allOf":[` + strings.Repeat(`{"items":{"minimum":0}},`, 99) + `true]}`
-	for seed := range uint64(*seeds / 3) {
+	for seed := range uint64(fixture.Rounds(*seeds) / 3) {
 		g := fixture.NewGenerator(seed)
 		inner := strings.Replace(g.Schema(), `{`, `{"$id":"inner",`, 1)
 		p := mustPair(t, `{"prefixItems":[`+costly+`],"items":`+inner+`}`)

@@ -77,7 +77,7 @@ func compareEngines(t *testing.T, p *Pattern, texts ...string) {
 
 func TestEnginesAgree(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(1, 2))}
-	for i := range 3000 {
+	for i := range fixture.Rounds(3000) {
 		source := g.pattern(5)
 		if i%2 == 0 {
 			source = "^" + source + "$"

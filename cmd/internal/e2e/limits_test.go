@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/agentcast/agentcast/internal/fixture"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -44,6 +45,7 @@ func castBySchema(name, schema, reply string) limitCase {
 }
 
 func runLimitCases(t *testing.T, cases []limitCase) {
+	fixture.OnlyIfLong(t)
 	for _, want := range cases {
 		t.Run(want.name, func(t *testing.T) {
 			c := connect(t)
