@@ -1,9 +1,9 @@
 package compiler
 
 import (
+	"fmt"
 	"math"
 	"math/big"
-	"slices"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -12,14 +12,16 @@ import (
 // ends are the bounds in one parenthesis. An end without digits is open.
 type ends struct{ lower, upper schema.Bound }
 
+var boundedForms = map[schema.Form]bool{schema.String: true, schema.Array: true, schema.Number: true, schema.Integer: true}
+
 // bounds reads the parenthesis after a type, and applies it to n.
 func (p *typeParser) bounds(n *schema.Node) {
 	start := p.pos
-	switch form := n.Form(); {
-	case form != schema.String && form != schema.Array && form != schema.Number && form != schema.Integer:
-		p.failf("bounds apply to a number, a string or a list, and go right after it, as in string(1..5)|null")
-	case n.Bounds != nil || n.Length.IsSet() || n.ItemCount.IsSet():
-		p.failf("this type already has bounds; write both ends in one, as in (1..5)")
+	if !boundedForms[n.Form()] {
+		p.failWith("bounds apply to a number, a string or a list", "put them right after it, as in string(1..5)|null")
+	}
+	if n.Bounds != nil || n.Length.IsSet() || n.ItemCount.IsSet() {
+		p.failWith("this type already has bounds", "write both ends in one, as in (1..5)")
 	}
 	p.pos++
 	written := p.ends()
@@ -33,17 +35,19 @@ func (p *typeParser) bounds(n *schema.Node) {
 	case schema.Array:
 		n.ItemCount = p.lengths(written)
 	default:
-		n.Bounds = slices.DeleteFunc([]schema.Bound{written.lower, written.upper}, func(b schema.Bound) bool { return b.Digits == "" })
+		n.Bounds = written.given()
 	}
-	if written.areEmpty(n.Form() != schema.Number) {
-		p.failf("the range %s is empty; put the lower bound first, and leave room for a value", jsontree.Cut(p.text[start:end], 60))
+	wholeOnly := n.Form() != schema.Number
+	if schema.LeaveNoNumber(written.given(), wholeOnly) {
+		p.failWith(fmt.Sprintf("the range %s is empty", short(p.text[start:end])), "put the lower bound first, and leave room for a value")
 	}
+	p.checkFormatBounds(n, p.text[start:end])
 	p.pos = end
 }
 
 func (p *typeParser) ends() ends {
 	e := ends{lower: schema.Bound{Side: schema.Lower}, upper: schema.Bound{Side: schema.Upper}}
-	if c := p.peek(); c != '<' && c != '>' {
+	if p.peek() != '<' && p.peek() != '>' {
 		p.span(&e)
 		return e
 	}
@@ -54,30 +58,52 @@ func (p *typeParser) ends() ends {
 	return e
 }
 
+// span reads 1..5, 1.. or ..5.
 func (p *typeParser) span(e *ends) {
-	if !p.take("..") {
-		e.lower.Digits = p.number()
-		if !p.take("..") {
-			p.failf("bounds are a range; write (%[1]s..%[1]s) for exactly %[1]s, (%[1]s..) for at least, or (..%[1]s) for at most",
-				jsontree.Cut(e.lower.Digits, 30))
-		}
-		if p.peek() == ')' {
-			return
-		}
+	if p.take("..") {
+		e.upper.Digits = p.number()
+		return
 	}
-	e.upper.Digits = p.number()
+	e.lower.Digits = p.number()
+	if !p.take("..") {
+		p.failWith("bounds are a range", p.rangeAdvice(e.lower.Digits))
+	}
+	if p.peek() != ')' {
+		e.upper.Digits = p.number()
+	}
 }
 
+// rangeAdvice is for bounds that start with a number and have no dots.
+func (p *typeParser) rangeAdvice(digits string) string {
+	isAlone := p.peek() == ')'
+	if !isAlone || !p.compiles("string("+digits+"..)") {
+		return "write (1..5) for both ends, (1..) for at least, or (..5) for at most"
+	}
+	return fmt.Sprintf("write (%[1]s..%[1]s) for exactly %[1]s, (%[1]s..) for at least, or (..%[1]s) for at most", digits)
+}
+
+// comparison reads one end, such as >0 or <=1.
 func (p *typeParser) comparison(e *ends) {
 	sign, end := ">", &e.lower
 	if p.peek() == '<' {
 		sign, end = "<", &e.upper
 	}
-	if end.Digits != "" || !p.take(sign) {
+	isRepeat := end.Digits != ""
+	if isRepeat || !p.take(sign) {
 		p.failf("expected one lower and one upper bound, as in (>0, <=1), found %s", p.ahead())
 	}
 	end.Exclusive = !p.take("=")
 	end.Digits = p.number()
+}
+
+func (e ends) given() []schema.Bound {
+	var bounds []schema.Bound
+	for _, bound := range []schema.Bound{e.lower, e.upper} {
+		if bound.Digits != "" {
+			bounds = append(bounds, bound)
+		}
+	}
+	return bounds
 }
 
 func (p *typeParser) lengths(e ends) (r schema.Range) {
@@ -98,16 +124,4 @@ func (p *typeParser) length(b schema.Bound) (count int, isGiven bool) {
 		p.failf("a length is a whole number from 0 to %d", math.MaxInt32)
 	}
 	return int(innermost.Int64()), true
-}
-
-// areEmpty reports whether no number, or with wholeOnly no integer, lies between the ends.
-func (e ends) areEmpty(wholeOnly bool) bool {
-	switch {
-	case e.lower.Digits == "" || e.upper.Digits == "":
-		return false
-	case wholeOnly:
-		return e.lower.InnermostInteger().Cmp(e.upper.InnermostInteger()) > 0
-	}
-	order := jsontree.ParseDecimal(e.lower.Digits).Compare(jsontree.ParseDecimal(e.upper.Digits))
-	return order > 0 || order == 0 && (e.lower.Exclusive || e.upper.Exclusive)
 }

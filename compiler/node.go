@@ -1,40 +1,11 @@
 package compiler
 
 import (
-	"fmt"
-
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
-// The parser builds nodes of the schema model, each of them in one [schema.Form].
-
-// A place is where in the shape a node was written; nil is the root.
-type place struct {
-	parent *place
-	step   string
-}
-
-func (p *place) field(name string) *place {
-	name = jsontree.Cut(name, 200)
-	if p == nil {
-		return &place{step: name}
-	}
-	return &place{p, "." + name}
-}
-
-func (p *place) item() *place { return &place{p, "[]"} }
-
-func (p *place) String() string {
-	if p == nil {
-		return ""
-	}
-	return p.parent.String() + p.step
-}
-
-func (p *place) errorf(format string, args ...any) *Error {
-	return &Error{Field: p.String(), Problem: fmt.Sprintf(format, args...)}
-}
+// The parser builds nodes of the schema model. Each is in one [schema.Form], or is an intersection.
 
 // typedNode returns the node of a JSON type, or of any.
 func typedNode(form schema.Form, at *place) *schema.Node {
@@ -44,14 +15,28 @@ func typedNode(form schema.Form, at *place) *schema.Node {
 	return &schema.Node{Place: at, Types: []string{string(form)}}
 }
 
+// isAny reports whether n is the type any, and not an intersection or never, which have no form either.
+func isAny(n *schema.Node) bool { return n.Form() == schema.Any && n.AllOf == nil && !n.Never }
+
+// loneLiteral returns the one value that n allows, or nil.
+func loneLiteral(n *schema.Node) *jsontree.Value {
+	if n.Enum == nil || len(n.Enum.Values) != 1 {
+		return nil
+	}
+	return n.Enum.Values[0]
+}
+
 // unite returns the simplest node that allows what any of the branches does.
 func unite(at *place, branches []*schema.Node) *schema.Node {
+	if len(branches) == 1 {
+		return branches[0]
+	}
 	var kept []*schema.Node
 	var literals *schema.Node
 	hasBare := map[schema.Form]bool{}
 	for _, branch := range flatten(branches) {
 		switch form := branch.Form(); {
-		case form == schema.Any:
+		case isAny(branch):
 			return branch
 		case form == schema.Literals:
 			// All literals stand together, where the first was written.
@@ -69,10 +54,11 @@ func unite(at *place, branches []*schema.Node) *schema.Node {
 			kept = append(kept, branch)
 		}
 	}
-	switch {
-	case len(kept) == 1:
+	if len(kept) == 1 {
 		return kept[0]
-	case len(kept) == 2 && literals != nil && hasBare[schema.Null]:
+	}
+	isLiteralsOrNull := len(kept) == 2 && literals != nil && hasBare[schema.Null]
+	if isLiteralsOrNull {
 		literals.Enum.Add(jsontree.NewLiteral("null"))
 		return literals
 	}

@@ -2,117 +2,17 @@ package compiler
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/limit"
-	"github.com/agentcast/agentcast/internal/pattern"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
-// maxWarnings keeps a shape that repeats one slip from flooding every result.
-const maxWarnings = 20
+// This file reads the JSON layer of a shape: its objects, lists and directives.
 
-// A reader builds a Shape from the JSON layer of a spec.
-type reader struct {
-	shape Shape
-	root  *schema.Node
-	// defs are the entries of $defs, in order and by name.
-	defs     []*schema.Node
-	named    map[string]*schema.Node
-	nodes    int
-	patterns pattern.Set
-}
-
-// A scope is what a node inherits from the text around it.
-type scope struct {
-	at     *place
-	depth  int
-	closed bool
-}
-
-func (s scope) into(at *place) scope { return scope{at, s.depth + 1, s.closed} }
-
-func (r *reader) readSpec(text string) error {
-	if text == "" {
-		return &Error{Problem: `the shape is empty; write one such as {"name": "string"}`}
-	}
-	// A comment or a fence before a JSON shape gets JSON's error, which shows the cause.
-	if text[0] != '{' && text[0] != '[' && !startsWithRemark(text) {
-		return r.readBareType(text)
-	}
-	var repeated *Error
-	tree, err := jsontree.ParseReporting(text, func(path jsontree.Path) {
-		if repeated == nil {
-			repeated = &Error{Field: path.String(), Problem: "duplicate key; keep one of the two"}
-		}
-	})
-	switch {
-	case errors.Is(err, jsontree.ErrTooDeep):
-		return &Error{Problem: limit.ErrSpecDepth.Error()}
-	case err != nil:
-		return r.readInlineObject(text, err)
-	case repeated != nil:
-		return repeated
-	}
-	r.shape.spec = tree.String()
-	err = r.readRoot(tree)
-	if looksLikeSchema(tree, err != nil) {
-		const advice = "this looks like JSON Schema, not a shape; pass it as `schema` (--schema on the command line)"
-		if failure, ok := errors.AsType[*Error](err); ok {
-			failure.Problem += "; " + advice
-		}
-		r.warn("%s", advice)
-	}
-	return err
-}
-
-func startsWithRemark(text string) bool {
-	return text[0] == '#' || text[0] == '`' || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*")
-}
-
-func (r *reader) readBareType(text string) (err error) {
-	if r.shape.spec = text; text[0] == '"' && jsontree.Check(text) == nil { // a lone literal, which Compile would unquote
-		r.shape.spec = jsontree.Quote(text)
-	}
-	r.root, err = r.readRequired(jsontree.NewString(text), scope{})
-	return err
-}
-
-// readInlineObject reads a bracketed spec that is not JSON. It is a type string,
-// unless it is a JSON shape with a slip in it, whose types would read as literals.
-func (r *reader) readInlineObject(text string, notJSON error) error {
-	err := r.readBareType(text)
-	meantAsJSON := text[0] != '{' || jsontree.At(text, jsontree.SkipSpace(text, 1)) == '"'
-	if err != nil && meantAsJSON || err == nil && quotesItsTypes(r.root) {
-		return &Error{Problem: notJSON.Error()}
-	}
-	return err
-}
-
-func (r *reader) warn(format string, args ...any) {
-	if len(r.shape.warnings) < maxWarnings {
-		r.shape.warnings = append(r.shape.warnings, fmt.Sprintf(format, args...))
-	}
-}
-
-// count admits one more node to the shape.
-func (r *reader) count(s scope) *Error {
-	if r.nodes++; r.nodes > limit.MaxSpecNodes {
-		return &Error{Problem: limit.ErrSpecNodes.Error()}
-	}
-	if s.depth > limit.MaxSpecDepth {
-		return s.at.errorf("%v", limit.ErrSpecDepth)
-	}
-	return nil
-}
-
-// isDirective reports whether a member is a directive. The original's ten type
-// strings make an ordinary field under any key but $root.
+// isDirective reports whether a member is a directive. The ten type strings of the
+// Node server that agentcast replaces make an ordinary field under any key but $root.
 func isDirective(member *jsontree.Value) bool {
 	switch member.Key {
 	case "$closed", "$description", "$defs":
@@ -121,39 +21,47 @@ func isDirective(member *jsontree.Value) bool {
 	return member.Key == "$root"
 }
 
+var originalTypes = []string{"string", "number", "boolean", "array", "object"}
+
 func isOriginalType(v *jsontree.Value) bool {
-	return v.Kind == jsontree.String &&
-		slices.Contains([]string{"string", "number", "boolean", "array", "object"}, strings.TrimSuffix(v.Text, "?"))
+	return v.Kind == jsontree.String && slices.Contains(originalTypes, strings.TrimSuffix(v.Text, "?"))
 }
 
 func directive(object *jsontree.Value, key string) *jsontree.Value {
-	if member := object.Get(key); member != nil && isDirective(member) {
-		return member
+	member := object.Get(key)
+	if member == nil || !isDirective(member) {
+		return nil
 	}
-	return nil
+	return member
 }
 
-func (r *reader) readRoot(tree *jsontree.Value) (err error) {
+func (r *reader) readRoot(tree *jsontree.Value) (*schema.Node, error) {
 	s, description, err := readObjectDirectives(tree, scope{})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if defs := directive(tree, "$defs"); defs != nil {
 		if err := r.readDefinitions(defs, s); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	rest := &jsontree.Value{Kind: tree.Kind, Kids: slices.DeleteFunc(slices.Clone(tree.Kids), isDirective)}
-	if root := directive(tree, "$root"); root != nil {
-		if len(rest.Kids) > 0 {
-			return s.at.field(rest.Kids[0].Key).errorf(`a shape with "$root" has no fields of its own; move this one into "$root"`)
-		}
-		rest = root
+	fields := slices.DeleteFunc(slices.Clone(tree.Kids), isDirective)
+	var root *schema.Node
+	switch written := directive(tree, "$root"); {
+	case written == nil:
+		root, err = r.readRequired(&jsontree.Value{Kind: tree.Kind, Kids: fields}, s)
+	case len(fields) > 0:
+		err = s.at.field(fields[0].Key).errorf(`a shape with "$root" has no fields of its own; move this one into "$root"`)
+	case written.Kind == jsontree.String:
+		root, err = r.readRootText(written.Text, s)
+	default:
+		root, err = r.readRequired(written, s)
 	}
-	if r.root, err = r.readRequired(rest, s); err == nil {
-		r.root.Description = cmp.Or(description, r.root.Description)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	root.Description = cmp.Or(description, root.Description, r.descriptions[tree])
+	return root, nil
 }
 
 func (r *reader) readDefinitions(defs *jsontree.Value, s scope) error {
@@ -161,39 +69,18 @@ func (r *reader) readDefinitions(defs *jsontree.Value, s scope) error {
 	if defs.Kind != jsontree.Object {
 		return at.errorf(`must be an object of named shapes, such as {"Point": {"x": "number"}}`)
 	}
-	r.named = map[string]*schema.Node{}
 	for _, member := range defs.Kids {
-		switch name := member.Key; {
-		case name == "" || nameAt(name, 0) != name:
-			return at.field(name).errorf("a name must start with a letter and hold only letters, digits, '_', '-' and '.'")
-		case slices.Contains(canonicalNames, name) || name == "true" || name == "false":
-			return at.field(name).errorf("the name is built in; choose another, such as %q", strings.ToUpper(name[:1])+name[1:])
+		if err := r.declare(member.Key, at.field(member.Key)); err != nil {
+			return err
 		}
-		r.named[member.Key] = &schema.Node{Name: member.Key}
-		r.defs = append(r.defs, r.named[member.Key])
 	}
-	for i, member := range defs.Kids {
+	for _, member := range defs.Kids {
 		s.at = at.field(member.Key)
-		def, err := r.readRequired(member, s)
+		body, err := r.readRequired(member, s)
 		if err != nil {
 			return err
 		}
-		// Earlier definitions may already refer to this one, so it is filled in.
-		*r.defs[i] = *def
-		r.defs[i].Name = member.Key
-	}
-	return nil
-}
-
-// checkReferences refuses names that lead back to themselves, or on too far, without consuming input.
-func (r *reader) checkReferences() error {
-	if cycle := schema.FindCycle(r.defs, (*schema.Node).InPlace); cycle != nil {
-		problem := fmt.Sprintf("the cycle %s consumes no input; put the reference inside a field or a list", cycle)
-		return &Error{Field: cycle[0].Place.String(), Problem: problem}
-	}
-	isNamed := func(n *schema.Node) bool { return n.Name != "" }
-	if start := schema.FindLongChain(r.defs, limit.MaxSpecDepth, isNamed); start != nil {
-		return &Error{Field: start.Place.String(), Problem: limit.ErrSpecDepth.Error()}
+		define(r.named[member.Key], body)
 	}
 	return nil
 }
@@ -216,39 +103,51 @@ func readObjectDirectives(object *jsontree.Value, s scope) (inner scope, descrip
 
 // readRequired reads a shape in a place where nothing can be absent.
 func (r *reader) readRequired(v *jsontree.Value, s scope) (*schema.Node, error) {
-	n, optional, err := r.read(v, s)
-	if optional {
+	typed, err := r.read(v, s)
+	switch {
+	case err != nil:
+		return nil, err
+	case typed.Default != nil:
+		return nil, s.at.errorf(`only a field can have a default; remove the "=" and its value`)
+	case typed.isOptional:
 		return nil, s.at.errorf(`only a field can be optional; remove the "?", or write "|null" to allow null`)
 	}
-	return n, err
+	return typed.Node, nil
 }
 
-func (r *reader) read(v *jsontree.Value, s scope) (n *schema.Node, optional bool, err error) {
+func (r *reader) read(v *jsontree.Value, s scope) (typed fieldType, err error) {
 	switch v.Kind {
 	case jsontree.String:
-		return r.readTypeString(v.Text, s)
+		typed, err = r.readTypeString(v.Text, s)
 	case jsontree.Object:
-		n, err = r.readObject(v, s)
+		typed.Node, err = r.readObject(v, s)
+		err = r.checkNestedSchema(v, s.at, err)
 	case jsontree.Array:
-		n, err = r.readList(v, s)
+		typed.Node, err = r.readList(v, s)
 	default:
-		err = s.at.errorf(`%s is not a shape; write a type in quotes: "%s", or "%s" for exactly that value`,
-			jsontree.Cut(v.Text, 60), v.Kind, jsontree.Cut(v.Text, 60))
+		err = s.at.errorf(`%s is not a shape; write a type in quotes: "%s", or "%[1]s" for exactly that value`, short(v.Text), v.Kind)
 	}
-	return n, false, err
+	if err != nil {
+		return fieldType{}, err
+	}
+	typed.Description = cmp.Or(typed.Description, r.descriptions[v])
+	return typed, nil
 }
 
 func (r *reader) readList(list *jsontree.Value, s scope) (*schema.Node, error) {
 	if len(list.Kids) != 1 {
-		return nil, s.at.errorf(`a list holds exactly one shape, such as ["string"]; %s`, listAdvice(list.Kids))
+		return nil, s.at.errorf(`a list holds exactly one shape, such as ["string"]; %s`, r.listAdvice(list.Kids))
 	}
 	if err := r.count(s); err != nil {
 		return nil, err
 	}
 	items, err := r.readRequired(list.Kids[0], s.into(s.at.item()))
+	if err != nil {
+		return nil, err
+	}
 	n := typedNode(schema.Array, s.at)
 	n.Items = items
-	return n, err
+	return n, nil
 }
 
 func (r *reader) readObject(object *jsontree.Value, s scope) (*schema.Node, error) {
@@ -260,7 +159,8 @@ func (r *reader) readObject(object *jsontree.Value, s scope) (*schema.Node, erro
 		return nil, err
 	}
 	n := typedNode(schema.Object, s.at)
-	n.Closed, n.Description = s.closed, description
+	n.Closed = s.closed
+	n.Description = description
 	names := map[string]bool{}
 	for _, member := range object.Kids {
 		if isDirective(member) {
@@ -282,22 +182,18 @@ func (r *reader) readObject(object *jsontree.Value, s scope) (*schema.Node, erro
 	return n, nil
 }
 
-func (r *reader) readField(member *jsontree.Value, s scope) (f schema.Field, err error) {
-	stem, marked := strings.CutSuffix(member.Key, "?")
+func (r *reader) readField(member *jsontree.Value, s scope) (schema.Field, error) {
+	name, isMarked := member.Key, false
+	// A nested object or list has no type string to hold the "?", so its key does.
 	if member.Kind&jsontree.Container != 0 {
-		f = schema.Field{Name: stem, Required: !marked}
-		f.Node, _, err = r.read(member, s.into(s.at.field(stem)))
-		return f, err
+		name, isMarked = strings.CutSuffix(member.Key, "?")
 	}
-	f.Name = member.Key
-	at := s.at.field(f.Name)
-	var optional bool
-	f.Node, optional, err = r.read(member, s.into(at))
-	f.Required = !optional
-	if marked && stem != "" && !strings.ContainsFunc(stem, unicode.IsSpace) {
-		kind, _, _ := strings.Cut(member.Text, " #")
-		r.warn(`field '%s': the "?" is part of the name; for an optional field write %s: %s`, at,
-			jsontree.Quote(jsontree.Cut(stem, 60)), jsontree.Quote(jsontree.Cut(strings.TrimRight(kind, "? "), 60)+"?"))
+	at := s.at.field(name)
+	typed, err := r.read(member, s.into(at))
+	if err != nil {
+		return schema.Field{}, err
 	}
-	return f, err
+	r.checkKey(name, member, at)
+	r.checkSampleValue(member, typed.Node, at)
+	return schema.Field{Name: name, Node: typed.Node, Required: !isMarked && !typed.isOptional}, nil
 }

@@ -1,118 +1,171 @@
 package compiler
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
-	"github.com/agentcast/agentcast/internal/pattern"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // A typeParser reads one type string. Its methods follow the grammar in
-// docs/shapes.md, and stop by panicking with an *Error.
+// docs/shapes.md, and stop by [limit.Abort] with an *Error.
 type typeParser struct {
 	*reader
-	text    string
-	pos     int
-	field   *place
-	deepest int // the greatest depth within the type being read
+	scanner
+	// field is the one whose type is being read, and typeStart is the offset of that type.
+	field     *place
+	typeStart int
+	// deepest is the greatest depth within the type being read.
+	deepest int
 	groups  int // open parentheses
+	// declarations is nil in a text that has none.
+	declarations *declarations
 }
 
-func (r *reader) readTypeString(text string, s scope) (n *schema.Node, optional bool, err error) {
-	defer func() {
-		switch failure := recover().(type) {
-		case nil:
-		case *Error:
-			n, optional, err = nil, false, failure
-		default:
-			panic(failure)
+// A fieldType is a type, with whether its field may be absent.
+type fieldType struct {
+	*schema.Node
+	isOptional bool
+}
+
+func (r *reader) readTypeString(text string, s scope) (fieldType, error) {
+	// A text that makes sense with its slashes as data, such as {//a: string}, has no comments.
+	if strings.Contains(text, "//") || strings.Contains(text, "/*") {
+		before := r.tally
+		if typed, err := r.parseType(text, s, plainSyntax); err == nil {
+			return typed, nil
 		}
-	}()
-	p := typeParser{reader: r, text: text, field: s.at}
-	n = p.union(s)
-	optional = p.take("?")
+		r.tally = before
+	}
+	return r.parseType(text, s, fullSyntax)
+}
+
+func (r *reader) parseType(text string, s scope, syntax syntax) (typed fieldType, err error) {
+	defer limit.Catch(&err)
+	p := typeParser{reader: r, scanner: newScanner(text, syntax)}
+	typed = p.fieldType(s)
+	p.take(";")
 	switch {
 	case p.take("#"):
-		n.Description = strings.TrimSpace(text[p.pos:])
-	case p.pos == len(text):
-	case optional:
+		typed.Description = strings.TrimSpace(text[p.pos:])
+		p.checkDescription(typed.Description, s.at)
+	case p.atEnd():
+		typed.Description = describe(p.comments)
+	case strings.HasSuffix(strings.TrimSpace(text[:p.pos]), "?"):
 		p.failf(`"?" ends the type; write it last, as in "string|null?"`)
 	default:
-		p.failf(`unexpected %s; join types with "|", and start a description with "#"`, p.ahead())
+		p.failWith("unexpected "+p.ahead(), `join types with "|", and start a description with "#"`)
 	}
-	return n, optional, nil
+	return typed, nil
 }
 
-func (p *typeParser) failf(format string, args ...any) {
-	panic(&Error{p.field.String(), utf8.RuneCountInString(p.text[:p.pos]) + 1, fmt.Sprintf(format, args...)})
-}
-
-// rest skips spaces, and returns the unread text.
-func (p *typeParser) rest() string {
-	rest := strings.TrimLeftFunc(p.text[p.pos:], unicode.IsSpace)
-	p.pos = len(p.text) - len(rest)
-	return rest
-}
-
-func (p *typeParser) peek() byte { return jsontree.At(p.rest(), 0) }
-
-func (p *typeParser) ahead() string {
-	if p.rest() == "" {
-		return "end of the type"
+// fieldType reads a type with what only a field's may have: undefined, a "?" and a default.
+func (p *typeParser) fieldType(s scope) fieldType {
+	p.rest()
+	p.field = s.at
+	p.typeStart = p.pos
+	var typed fieldType
+	if p.takeBuiltin("NotRequired") {
+		p.expect("[", "after NotRequired")
+		p.enter()
+		typed = fieldType{p.union(s), true}
+		p.leave("]", "to close the type's arguments")
+	} else {
+		typed = p.alternatives(s)
 	}
-	return jsontree.Quote(jsontree.Cut(p.rest(), 20))
+	if p.take("?") {
+		typed.isOptional = true
+	}
+	if p.take("=") {
+		typed.Default = p.defaultValue()
+		typed.isOptional = true
+	}
+	return typed
 }
 
-func (p *typeParser) take(token string) bool {
-	if !strings.HasPrefix(p.rest(), token) {
-		return false
-	}
-	p.pos += len(token)
-	return true
-}
-
-func (p *typeParser) expect(token, purpose string) {
-	if !p.take(token) {
-		p.failf("expected %q %s, found %s", token, purpose, p.ahead())
-	}
+// takeBuiltin passes a word of the grammar, unless the shape has a type of that name.
+func (p *typeParser) takeBuiltin(word string) bool {
+	return p.named[word] == nil && p.takeKeyword(word)
 }
 
 func (p *typeParser) newNode(form schema.Form, s scope) *schema.Node {
 	if err := p.count(s); err != nil {
-		panic(err)
+		limit.Abort(err)
 	}
 	p.deepest = max(p.deepest, s.depth)
 	return typedNode(form, s.at)
 }
 
-func (p *typeParser) union(s scope) *schema.Node {
+// alternatives reads a union in which undefined and never stand for no value at all.
+func (p *typeParser) alternatives(s scope) (typed fieldType) {
+	p.take("|") // as TypeScript allows before the first branch
 	start := p.pos
-	branches := []*schema.Node{p.postfix(s, start)}
-	for p.take("|") {
-		branches = append(branches, p.postfix(s, start))
+	var branches []*schema.Node
+	for more := true; more; more = p.take("|") {
+		if p.takeBuiltin("undefined") || p.takeBuiltin("never") {
+			typed.isOptional = true
+			continue
+		}
+		branches = append(branches, p.intersection(s, start))
 	}
-	if len(branches) == 1 {
-		return branches[0]
+	if branches == nil {
+		typed.Node = p.newNode(schema.Any, s)
+		typed.Never = true
+		return typed
 	}
-	return unite(s.at, branches)
+	typed.Node = unite(s.at, branches)
+	return typed
+}
+
+// union reads a type in a place where nothing can be absent.
+func (p *typeParser) union(s scope) *schema.Node {
+	p.rest()
+	start := p.pos
+	typed := p.alternatives(s)
+	if typed.isOptional {
+		p.pos = start
+		p.failf(`only a field can be undefined or never; to allow null here write "|null"`)
+	}
+	return typed.Node
+}
+
+func (p *typeParser) intersection(s scope, unionStart int) *schema.Node {
+	parts := []*schema.Node{p.postfix(s, unionStart)}
+	kinds := parts[0].OwnKinds()
+	for p.take("&") {
+		part := p.postfix(s, unionStart)
+		kinds &= part.OwnKinds()
+		parts = append(parts, part)
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	if kinds == 0 {
+		p.failf(`no value has all the types that "&" joins; for any one of them write "|"`)
+	}
+	p.refuseIfClosed(s)
+	n := p.newNode(schema.Any, s)
+	n.AllOf = parts
+	return n
+}
+
+func (p *typeParser) refuseIfClosed(s scope) {
+	if s.closed {
+		p.failf(`closed objects cannot be combined, since each refuses the other's fields; write the fields out, or remove "$closed"`)
+	}
 }
 
 func (p *typeParser) postfix(s scope, unionStart int) *schema.Node {
 	outer := p.deepest
 	p.deepest = 0
+	p.skipReadonly()
 	n := p.primary(s, unionStart)
 	for {
 		switch {
-		case p.take("["):
+		case p.peek() == '[' && !p.startsIndexSignature():
+			p.pos++
 			p.expect("]", "to make a list, as in string[]")
 			// The suffix pushes all that was read before it one level down.
 			list := p.newNode(schema.Array, scope{at: s.at, depth: p.deepest + 1})
@@ -127,6 +180,9 @@ func (p *typeParser) postfix(s scope, unionStart int) *schema.Node {
 	}
 }
 
+// skipReadonly passes TypeScript's readonly before a type, which says nothing of JSON.
+func (p *typeParser) skipReadonly() { p.takeBuiltin("readonly") }
+
 func (p *typeParser) primary(s scope, unionStart int) *schema.Node {
 	switch c := p.peek(); {
 	case c == '\'' || c == '"':
@@ -137,22 +193,29 @@ func (p *typeParser) primary(s scope, unionStart int) *schema.Node {
 		n := p.newNode(schema.String, s)
 		n.Pattern = p.pattern()
 		return n
-	case p.take("("):
-		if p.groups++; p.groups > limit.MaxSpecDepth {
-			p.failf("%v", limit.ErrSpecDepth)
-		}
-		n := p.union(s)
-		p.expect(")", "to close the group")
-		p.groups--
-		return n
-	case p.take("{"):
+	case c == '(':
+		return p.group(s)
+	case c == '{':
 		return p.object(s)
 	case c == '[':
-		p.failf(`a list is written with "[]" after its item type, as in string[]`)
-	case nameAt(p.text, p.pos) == "":
-		p.failf("expected a type such as string, number or 'text', found %s", p.ahead())
+		return p.bracketedTuple(s)
+	case p.nextName() == "":
+		p.failWith("unexpected "+p.ahead(), "expected a type such as string, number or 'text'")
 	}
 	return p.name(s, unionStart)
+}
+
+func (p *typeParser) group(s scope) *schema.Node {
+	p.pos++
+	p.enter()
+	p.groups++
+	if p.groups > limit.MaxSpecDepth {
+		p.failf("%v", limit.ErrSpecDepth)
+	}
+	n := p.union(s)
+	p.leave(")", "to close the group")
+	p.groups--
+	return n
 }
 
 func (p *typeParser) literal(value *jsontree.Value, s scope) *schema.Node {
@@ -161,167 +224,40 @@ func (p *typeParser) literal(value *jsontree.Value, s scope) *schema.Node {
 	return n
 }
 
+// name reads a type that starts with a name. The shape's own names win over the built-in ones.
 func (p *typeParser) name(s scope, unionStart int) *schema.Node {
-	name := nameAt(p.text, p.pos)
-	canonical, lower := builtin(name), strings.ToLower(name)
-	if canonical == "" && p.named[name] == nil && lower != "true" && lower != "false" {
-		p.failf("unknown type %q; %s", jsontree.Cut(name, 60), p.unknownTypeAdvice(name, p.rest(), bareChoices(p.text[unionStart:])))
+	name := p.nextName()
+	if def := p.named[name]; def != nil {
+		p.declarations.noteUse(def, p.pos)
+		p.pos += len(name)
+		n := p.newNode(schema.Any, s)
+		n.Ref = def
+		return n
+	}
+	if value := p.enumMember(name); value != nil {
+		p.pos += len(name)
+		return p.literal(value, s)
+	}
+	if n := p.generic(s); n != nil {
+		return n
+	}
+	lower, canonical := strings.ToLower(name), builtin(name)
+	isBoolean := lower == "true" || lower == "false"
+	if canonical == "" && !isBoolean {
+		p.failUnknown(name, unionStart)
 	}
 	p.pos += len(name)
 	switch {
-	case p.named[name] != nil:
-		n := p.newNode(schema.Any, s)
-		n.Ref = p.named[name]
-		return n
-	case canonical == "":
+	case isBoolean:
 		return p.literal(jsontree.NewLiteral(lower), s)
 	case slices.Contains(formatNames, canonical):
 		n := p.newNode(schema.String, s)
-		n.Format, n.FormatCheck = canonical, formats.Named(canonical)
+		setFormat(n, canonical)
 		return n
+	case canonical == "array":
+		return p.list(name, s)
+	case canonical == "object":
+		return p.dictionary(name, s)
 	}
-	n := p.newNode(schema.Form(canonical), s)
-	if n.Form() == schema.Array || n.Form() == schema.Object {
-		p.typeArguments(n, s)
-	}
-	if (lower == "map" || lower == "record") && n.Extra == nil {
-		p.failf("a map needs the type of its values, as in map<string>")
-	}
-	if n.Extra != nil && n.Extra.Form() == schema.Any {
-		n.Extra = nil
-	}
-	return n
-}
-
-// bareChoices splits a union that was written without quotes, such as low|high.
-func bareChoices(union string) []string {
-	if end := strings.IndexAny(union, "?#,;()<>[]{}"); end >= 0 {
-		union = union[:end]
-	}
-	choices := strings.Split(union, "|")
-	for i, choice := range choices {
-		choices[i] = strings.Trim(choice, " \t\r\n'\"")
-	}
-	return choices
-}
-
-// typeArguments reads the <T> or [T] of a list, or the <T>, <string,T> or [str,T] of a map.
-func (p *typeParser) typeArguments(n *schema.Node, s scope) {
-	start, closer := p.pos, ">"
-	if !p.take("<") {
-		if closer = "]"; !p.take("[") || p.peek() == ']' {
-			p.pos = start
-			return
-		}
-	}
-	if n.Form() == schema.Array {
-		n.Items = p.union(s.into(s.at.item()))
-	} else if n.Extra = p.union(s.into(s.at.field("*"))); p.peek() == ',' {
-		if n.Extra.Form() != schema.String || !n.Extra.IsBare() {
-			p.failf("the keys of a map are plain strings; write map<T>, or list the fields")
-		}
-		p.pos++
-		n.Extra = p.union(s.into(s.at.field("*")))
-	}
-	p.expect(closer, "to close the type's arguments")
-}
-
-func (p *typeParser) object(s scope) *schema.Node {
-	n := p.newNode(schema.Object, s)
-	n.Closed = s.closed
-	names, looksLikeJSON := map[string]bool{}, p.peek() == '"'
-	for !p.take("}") {
-		f := schema.Field{Name: p.key()}
-		if names[f.Name] {
-			p.failf("duplicate key %q; keep one of the two", jsontree.Cut(f.Name, 60))
-		}
-		markedKey := p.take("?")
-		p.expect(":", "after the key")
-		f.Node = p.union(s.into(s.at.field(f.Name)))
-		markedType := p.take("?")
-		f.Required = !markedKey && !markedType
-		names[f.Name] = true
-		n.Fields = append(n.Fields, f)
-		if p.peek() == '#' {
-			p.failf("a description ends the type string; to describe these fields, write the object as JSON")
-		}
-		if !p.take(",") && !p.take(";") && p.peek() != '}' {
-			p.failf(`expected "," or "}", found %s`, p.ahead())
-		}
-	}
-	if looksLikeJSON && quotesItsTypes(n) {
-		p.warn(`%s: in a type string, text in quotes is a literal; write the types without quotes, as in {name: string}`, subject(s.at.String()))
-	}
-	return n
-}
-
-func (p *typeParser) key() string {
-	if c := p.peek(); c == '\'' || c == '"' {
-		return p.quoted()
-	}
-	rest := p.rest()
-	length := strings.IndexFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`?:,;{}[]()<>|#'"`, r) })
-	if length < 0 {
-		length = len(rest)
-	}
-	if length == 0 {
-		p.failf(`expected a key or "}", found %s`, p.ahead())
-	}
-	p.pos += length
-	return rest[:length]
-}
-
-// quoted reads text in either quote. JSON's escapes and \' work; another backslash is itself.
-func (p *typeParser) quoted() string {
-	quote := p.text[p.pos]
-	var text []byte
-	for i := p.pos + 1; i < len(p.text); {
-		switch c := p.text[i]; {
-		case c == quote:
-			p.pos = i + 1
-			return string(jsontree.AppendUTF8(nil, string(text)))
-		case c == '\\' && jsontree.At(p.text, i+1) == '\'':
-			text, i = append(text, '\''), i+2
-		case c == '\\' && jsontree.ScanEscape(p.text, i) > 0:
-			r, size := jsontree.DecodeEscape(p.text[i:])
-			text, i = utf8.AppendRune(text, r), i+size
-		default:
-			text, i = append(text, c), i+1
-		}
-	}
-	p.failf(`the quote %c is never closed; inside a text write it as \%[1]c`, quote)
-	return ""
-}
-
-func (p *typeParser) number() string {
-	rest := p.rest()
-	length := 0
-	for length < len(rest) && strings.IndexByte("0123456789+-.eE", rest[length]) >= 0 && !strings.HasPrefix(rest[length:], "..") {
-		length++
-	}
-	if err := jsontree.Check(rest[:length]); err != nil {
-		if errors.Is(err, limit.Err) {
-			p.failf("%v", jsontree.ErrNumber)
-		}
-		p.failf("expected a number such as 5, -1 or 0.5, found %s", p.ahead())
-	}
-	p.pos += length
-	return rest[:length]
-}
-
-func (p *typeParser) pattern() *pattern.Pattern {
-	end := pattern.End(p.text, p.pos+1)
-	if end < 0 {
-		p.failf(`the pattern is never closed; end it with "/", and write a slash inside it as \/`)
-	}
-	source := string(jsontree.AppendUTF8(nil, p.text[p.pos+1:end]))
-	compiled, err := p.patterns.Compile(cmp.Or(source, "(?:)"))
-	if err != nil {
-		p.failf("%v", err)
-	}
-	p.pos = end + 1
-	if nameAt(p.text, p.pos) != "" {
-		p.failf(`a pattern takes no flags after it; to ignore case start it with (?i), and write a slash inside it as \/`)
-	}
-	return compiled
+	return p.newNode(schema.Form(canonical), s)
 }

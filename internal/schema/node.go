@@ -160,6 +160,21 @@ func (b Bound) InnermostInteger() *big.Int {
 	return floor.Add(floor, big.NewInt(int64(b.Side)))
 }
 
+// LeaveNoNumber reports whether no number, or with wholeOnly no integer, lies within
+// bounds, of which there is at most one for each side, the lower first.
+func LeaveNoNumber(bounds []Bound, wholeOnly bool) bool {
+	if len(bounds) < 2 {
+		return false
+	}
+	lower, upper := bounds[0], bounds[1]
+	if wholeOnly {
+		return lower.InnermostInteger().Cmp(upper.InnermostInteger()) > 0
+	}
+	order := jsontree.ParseDecimal(lower.Digits).Compare(jsontree.ParseDecimal(upper.Digits))
+	excludesAnEnd := lower.Exclusive || upper.Exclusive
+	return order > 0 || order == 0 && excludesAnEnd
+}
+
 var kindsByType = map[string]jsontree.Kind{
 	"null": jsontree.Null, "boolean": jsontree.Boolean, "number": jsontree.Number, "integer": jsontree.Number,
 	"string": jsontree.String, "array": jsontree.Array, "object": jsontree.Object,
