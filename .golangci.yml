@@ -37,8 +37,8 @@ linters:
             - github.com/agentcast/agentcast/internal/limit
             - github.com/agentcast/agentcast/internal/jsontree
             - github.com/agentcast/agentcast/internal/schema
-        judge:
-          files: ["**/internal/judge/*.go", "!$test"]
+        judge-printer-and-infer:
+          files: ["**/internal/{judge,printer,infer}/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
           allow:
@@ -58,6 +58,7 @@ linters:
             - github.com/agentcast/agentcast/internal/formats
             - github.com/agentcast/agentcast/internal/schema
             - github.com/agentcast/agentcast/internal/judge
+            - github.com/agentcast/agentcast/internal/printer
         compiler:
           files: ["**/compiler/*.go", "!$test"]
           deny:

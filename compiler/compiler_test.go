@@ -102,7 +102,7 @@ func TestADefinitionWinsOverAnotherSpellingOfABuiltIn(t *testing.T) {
 }
 
 func FuzzShape(f *testing.F) {
-	for _, specs := range []map[string]string{spellings, badShapes} {
+	for _, specs := range []map[string]string{spellings, badShapes, pasted, badlyPasted, suggestions} {
 		for spec := range specs {
 			f.Add(spec)
 		}
@@ -125,7 +125,12 @@ func FuzzShape(f *testing.F) {
 			}
 		}
 		// The validator holds the schema against the metaschema.
-		if _, err := validator.Compile([]byte(spec)); err != nil && !errors.Is(err, validator.ErrLimit) {
+		v, err := validator.Compile([]byte(spec))
+		if err == nil {
+			v.Prompt()
+			_, _, err = v.ShapeText() // which parses what it has printed
+		}
+		if err != nil && !errors.Is(err, validator.ErrLimit) {
 			t.Fatalf("%q: %v", spec, err)
 		}
 		want, _, _ := shape.Schema("")

@@ -14,7 +14,7 @@ import (
 type syntax bool
 
 const (
-	// plainSyntax has no comments, and a line break is only a space. There "//" is the empty pattern or part of a key.
+	// plainSyntax has no comments or tuples in brackets, and a line break is only a space. There "//" is the empty pattern or part of a key.
 	plainSyntax syntax = false
 	fullSyntax  syntax = true
 )

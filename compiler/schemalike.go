@@ -39,7 +39,8 @@ func looksLikeSchema(spec *jsontree.Value, isBadShape bool) bool {
 			return spec.Get(key) != nil && !isOriginalType(spec.Get(key))
 		})
 	}
-	if has("$schema", "$ref", "anyOf", "oneOf", "allOf") {
+	// The address under a schema's $schema is no type, so in a good shape that key is a field.
+	if has("$ref", "anyOf", "oneOf", "allOf") || isBadShape && has("$schema") {
 		return true
 	}
 	kind := spec.Get("type")

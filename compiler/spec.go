@@ -41,6 +41,8 @@ func (r *reader) readSpec(text string) (*schema.Node, error) {
 	bare := blankComments(text)
 	first := jsontree.At(bare, jsontree.SkipSpace(bare, 0))
 	switch {
+	case strings.HasPrefix(text, "//") && r.isPlainType(text): // the empty pattern, and no comment
+		return r.readRequired(jsontree.NewString(text), scope{})
 	case strings.TrimSpace(bare) == "":
 		return nil, &Error{Problem: `the shape is empty; write one such as {"name": "string"}`}
 	case isJSONString(text): // a lone literal, which Compile would unquote

@@ -9,6 +9,9 @@ import (
 // bracketedTuple reads TypeScript's [A, B].
 func (p *typeParser) bracketedTuple(s scope) *schema.Node {
 	start := p.pos
+	if p.syntax == plainSyntax { // so that a JSON list with a slip in it is not taken for a tuple
+		p.failf("a tuple needs the full syntax")
+	}
 	p.pos++
 	if p.peek() == ']' {
 		p.failf(`a list needs the type of its items, as in string[]; for a list of anything write "array"`)
@@ -21,6 +24,7 @@ func (p *typeParser) bracketedTuple(s scope) *schema.Node {
 		p.pos = start
 		p.failf("%s", p.oneItemAdvice(item))
 	}
+	p.checkTupleOfTexts(n, s.at)
 	return n
 }
 

@@ -110,6 +110,21 @@ func (r *reader) checkSampleValue(member *jsontree.Value, n *schema.Node, at *pl
 	}
 }
 
+// checkTupleOfTexts warns of ['low', 'high'], which is one list and not a choice.
+func (r *reader) checkTupleOfTexts(tuple *schema.Node, at *place) {
+	var texts []string
+	for _, item := range tuple.Prefix {
+		literal := loneLiteral(item)
+		if literal == nil || literal.Kind != jsontree.String {
+			return
+		}
+		texts = append(texts, literal.Text)
+	}
+	if len(texts) > 1 {
+		r.warn(at, "this allows only a list of exactly these texts; for a choice write %s", jsontree.Quote(r.choiceOf(texts)))
+	}
+}
+
 // checkFormatBounds warns of bounds on a format whose length is nearly fixed.
 func (p *typeParser) checkFormatBounds(n *schema.Node, written string) {
 	if slices.Contains([]string{"date", "time", "date-time", "uuid"}, n.Format) {

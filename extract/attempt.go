@@ -53,6 +53,9 @@ func (k *caster) attempt(c *candidate) *attempt {
 		if a.objection == nil {
 			a.objection = k.objection(a)
 		}
+		if k.fillDefaults && a.objection == nil {
+			k.fill(a)
+		}
 		a.fits = a.objection == nil && k.program.Fits(k.root, jsontree.View(a.encoded), k.budget)
 	}
 	return a

@@ -103,6 +103,9 @@ func (k *caster) cast(text string) (*attempt, *Refusal) {
 		}
 		return answer, refusal
 	}
+	if !k.allowPlaceholders && k.repeatsPrompt(text) {
+		return nil, echo()
+	}
 	k.finder = newFinder(text, true, k.budget)
 	k.finder.options = lenient.Options{Ended: k.finish.Ending == provider.Complete, Keys: k}
 	if k.root.Kinds()&jsontree.String != 0 {
@@ -119,7 +122,11 @@ func (k *caster) cast(text string) (*attempt, *Refusal) {
 		}
 		k.choice.add(c)
 	}
-	return k.choice.decide()
+	answer, refusal := k.choice.decide()
+	if refusal == nil && !k.allowPlaceholders && k.isPartOfType(answer) {
+		return nil, echo()
+	}
+	return answer, refusal
 }
 
 // encodedReply returns the real reply, if the text is a JSON string around it.

@@ -13,6 +13,7 @@ type Option func(*options)
 type options struct {
 	ctx               context.Context
 	dropExtra         bool
+	fillDefaults      bool
 	allowPlaceholders bool
 	wantsPartial      bool
 	dialect           compiler.Dialect
@@ -22,6 +23,9 @@ type options struct {
 
 // DropExtra removes the fields that the shape does not declare.
 func DropExtra() Option { return func(o *options) { o.dropExtra = true } }
+
+// FillDefaults gives each absent field the default that its shape or schema has for it, and lists that as a repair.
+func FillDefaults() Option { return func(o *options) { o.fillDefaults = true } }
 
 // AllowPlaceholders takes strings such as "..." and "<name>" for data, and so too an echo of the shape.
 func AllowPlaceholders() Option { return func(o *options) { o.allowPlaceholders = true } }

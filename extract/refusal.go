@@ -46,6 +46,8 @@ type Refusal struct {
 	Partial json.RawMessage
 	// Warnings are for the caller, not for the model.
 	Warnings []string
+	// Excerpt is the text around the line and column that Message names, if it names any.
+	Excerpt string
 }
 
 func (r *Refusal) Error() string { return r.Message }
@@ -137,11 +139,12 @@ func (c *candidate) problem(text string) *Refusal {
 	case lenient.CutOff:
 		return cutOff()
 	case lenient.Placeholder:
-		return placeholder("at " + jsontree.PlaceOf(text, cause).String())
+		return placeholder("at "+jsontree.PlaceOf(text, cause).String()).near(text, cause)
 	case lenient.Limit:
 		detail = c.Failure.Limit.Error()
 	case 0: // it could be repaired, which was not asked for
 		cause, detail = ^jsontree.Skip(text, c.start, 0), "not strict JSON, though it can be repaired"
 	}
-	return &Refusal{Reason: Syntax, Message: "the JSON is broken at " + jsontree.PlaceOf(text, cause).String() + ": " + detail}
+	broken := &Refusal{Reason: Syntax, Message: "the JSON is broken at " + jsontree.PlaceOf(text, cause).String() + ": " + detail}
+	return broken.near(text, cause)
 }

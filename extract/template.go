@@ -179,7 +179,7 @@ func (k *caster) namesType(n schema.Set, text string) (isType, isExact bool) {
 	}
 	spec, quoted := k.validator.String(), jsontree.Quote(text)
 	k.budget.Spend(len(spec))
-	isType = strings.Contains(spec, ":"+quoted) || strings.Contains(spec, "["+quoted+"]")
+	isType = strings.Contains(spec, ":"+quoted) || strings.Contains(spec, "["+quoted+"]") || rest != "" && k.isInPrompt(text)
 	return isType, isType
 }
 

@@ -32,6 +32,15 @@ type Outcome struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
+// Brief returns a refusal with only what asking again needs: its reason, its feedback, and any ID or Partial.
+// A valid outcome stays as it is.
+func (o Outcome) Brief() Outcome {
+	if o.Valid {
+		return o
+	}
+	return Outcome{ID: o.ID, Reason: o.Reason, Feedback: o.Feedback, Partial: o.Partial}
+}
+
 // Check casts a reply with [extract.Cast], and writes the feedback if it is refused.
 // The error tells of a bad option or a limit, never of a refusal.
 func Check(text string, v *validator.Validator, opts ...extract.Option) (Outcome, error) {
@@ -71,12 +80,12 @@ func refused(refusal *extract.Refusal, v *validator.Validator) Outcome {
 		// The provider's message is for the caller, and the model has no mistake to fix.
 		outcome.Feedback = "No answer arrived. Answer the request again." + formatInstructions(v)
 	default:
-		outcome.Feedback = Feedback(withHints(refusal), v.String())
+		outcome.Feedback = castFeedback(refusal, v)
 	}
 	return outcome
 }
 
 // formatInstructions ends a prompt.
 func formatInstructions(v *validator.Validator) string {
-	return "\n\nRespond with ONLY valid JSON.\n\nExpected shape: " + v.String()
+	return "\n\n" + v.Prompt()
 }

@@ -49,7 +49,7 @@ func TestTheConversationCarriesTheFeedback(t *testing.T) {
 		retry.OnAttempt(func(a retry.Attempt) { verdicts = append(verdicts, a.Outcome.Valid) }))
 	want := []retry.Message{
 		{Role: "system", Content: "Be brief."},
-		{Role: "user", Content: "How old?\n\nRespond with ONLY valid JSON.\n\nExpected shape: {\"age\":\"integer\"}"},
+		{Role: "user", Content: "How old?\n\nRespond with ONLY valid JSON of this type:\n{age: integer}"},
 		{Role: "assistant", Content: "{}"},
 		{Role: "user", Content: retry.Feedback("missing required field 'age'", `{"age":"integer"}`)},
 	}

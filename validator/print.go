@@ -2,33 +2,31 @@ package validator
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/agentcast/agentcast/compiler"
+	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/printer"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
-var errEmpty = errors.New("the Validator is empty; get one from Compile or CompileSchema")
-
 // Prompt returns the format instructions for a model: a request for JSON, and the shape or
 // schema as a TypeScript-like type whose comments give the descriptions and the rules.
 func (v *Validator) Prompt() string {
-	if v == nil || v.program == nil {
+	if v.isEmpty() {
 		return ""
 	}
-	return printer.Prompt(v.program.Model.Root)
+	return printer.Request + "\n" + v.program.AsType()
 }
 
 // ShapeText returns the shape or schema as a shape in indented JSON, which [Compile] takes. That
 // accepts every value that v does, and there is a note for each rule that it lacks. The
 // error wraps [ErrLimit] if it would be past the limits of a shape.
 func (v *Validator) ShapeText() (string, []compiler.Note, error) {
-	if v == nil || v.program == nil {
-		return "", nil, errEmpty
+	if v.isEmpty() {
+		return "", nil, check.ErrNoProgram
 	}
 	simple, err := v.program.Model.Simple(false)
 	if err != nil {

@@ -16,12 +16,16 @@ import (
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/judge"
 	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/printer"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // A Program is a compiled schema with the lookup tables of its check. It never changes, and is safe to share.
 type Program struct {
 	*judge.Judge
+	// AsType returns the schema as a model is shown it. It prints that once, as every cast looks for an echo of it.
+	AsType func() string
+
 	rules []rule // by the ID of each node
 	// resolved holds the rule that stands for each node: for a bare reference, its target's.
 	resolved []*rule
@@ -33,6 +37,7 @@ type Program struct {
 // Compile makes the tables for a compiled schema.
 func Compile(j *judge.Judge) *Program {
 	p := &Program{Judge: j, rules: make([]rule, len(j.Model.Nodes))}
+	p.AsType = sync.OnceValue(func() string { return printer.Type(j.Model.Root) })
 	for _, n := range j.Model.Nodes {
 		p.resolved = append(p.resolved, &p.rules[n.Resolved().ID])
 	}

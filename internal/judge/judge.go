@@ -35,6 +35,8 @@ type Judge struct {
 	Warnings []string
 	// UsesFiles is set if a reference has led to another file.
 	UsesFiles bool
+	// IsOfShape is set if the schema was generated from a shape.
+	IsOfShape bool
 
 	// schemas holds the library's own, by the ID of each node.
 	schemas []*jsonschema.Schema
@@ -57,7 +59,12 @@ func Compile(document *Document, name string, files *Files) (j *Judge, err error
 	if err != nil {
 		return nil, r.explain(err)
 	}
-	return r.judge(compiled)
+	j, err = r.judge(compiled)
+	if err != nil {
+		return nil, err
+	}
+	j.IsOfShape = document.Text == ""
+	return j, nil
 }
 
 // shorten takes our own URLs out of a message.

@@ -11,6 +11,9 @@ import (
 
 // This file writes any node as a TypeScript type. What that cannot say goes into comments, in plain words.
 
+// Request is the line before a [Type] that makes it the format instructions for a model.
+const Request = "Respond with ONLY valid JSON of this type:"
+
 // A promptWriter writes one prompt.
 type promptWriter struct {
 	glossary
@@ -80,11 +83,6 @@ func Type(root *schema.Node) string {
 	return strings.Join(lines, "\n")
 }
 
-// Prompt returns the format instructions for a model.
-func Prompt(root *schema.Node) string {
-	return "Respond with ONLY valid JSON of this type:\n" + Type(root)
-}
-
 func (w *promptWriter) phrase(n *schema.Node, at spot) phrase {
 	isShared := w.uses[n] > 1 && !isShort(n)
 	isTooDeep := at.depth > maxNesting && !isShort(n)
@@ -125,7 +123,8 @@ func intersect(parts []phrase) phrase {
 	var typed []phrase
 	for _, part := range parts {
 		joined.remarks = append(joined.remarks, part.remarks...)
-		if part.text != "any" {
+		isRepeat := len(typed) > 0 && typed[len(typed)-1].text == part.text
+		if part.text != "any" && !isRepeat {
 			typed = append(typed, part)
 		}
 	}
@@ -149,7 +148,9 @@ func (w *promptWriter) union(u *schema.Union, at spot) phrase {
 		branches[i] = w.phrase(branch, at.under(at.key))
 	}
 	p := either(branches)
-	if u.Counts {
+	// Branches with tags of their own show that they exclude each other.
+	hasOwnTags := u.Tags != nil && !u.SharesTags
+	if u.Counts && !hasOwnTags {
 		p.remarks = append(p.remarks, "exactly one alternative must match")
 	}
 	return p

@@ -152,7 +152,8 @@ func (w *shapeWriter) inlineMember(f schema.Field, at spot) string {
 func keyRule(object *schema.Node) *schema.Node {
 	hasNames := func(rules *schema.Node) bool { return rules.Names != nil }
 	at := slices.IndexFunc(object.Unmerged, hasNames)
-	if at < 0 || len(object.Fields) > 0 || object.Closed {
+	isMap := object.Form() == schema.Object && len(object.Fields) == 0 && !object.Closed
+	if at < 0 || !isMap {
 		return nil
 	}
 	keys := object.Unmerged[at].Names.Resolved()

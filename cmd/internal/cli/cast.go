@@ -18,6 +18,7 @@ import (
 type castFlags struct {
 	shapeFlags
 	dropExtra         bool
+	fillDefaults      bool
 	allowPlaceholders bool
 	dialect           string
 }
@@ -25,6 +26,7 @@ type castFlags struct {
 func (f *castFlags) add(command *cobra.Command) {
 	f.shapeFlags.add(command)
 	command.Flags().BoolVar(&f.dropExtra, "drop-extra", false, "remove the fields that the shape does not declare")
+	command.Flags().BoolVar(&f.fillDefaults, "fill-defaults", false, "give each absent field its default")
 	command.Flags().BoolVar(&f.allowPlaceholders, "allow-placeholders", false, `take strings such as "..." or "<name>" for real data`)
 	addDialectFlag(command, &f.dialect, "the dialect of the export that the model answered under")
 }
@@ -37,6 +39,9 @@ func (a *app) prepareCast(f castFlags) (*validator.Validator, []extract.Option, 
 	if f.dropExtra {
 		opts = append(opts, extract.DropExtra())
 	}
+	if f.fillDefaults {
+		opts = append(opts, extract.FillDefaults())
+	}
 	if f.allowPlaceholders {
 		opts = append(opts, extract.AllowPlaceholders())
 	}
@@ -46,8 +51,8 @@ func (a *app) prepareCast(f castFlags) (*validator.Validator, []extract.Option, 
 
 // replyFlags say what kind of reply the input holds.
 type replyFlags struct {
-	isResponse, wantsPartial bool
-	tool, finishReason       string
+	isResponse, wantsPartial, isBrief bool
+	tool, finishReason                string
 }
 
 func (f *replyFlags) add(command *cobra.Command) {
@@ -55,6 +60,7 @@ func (f *replyFlags) add(command *cobra.Command) {
 	command.Flags().StringVar(&f.tool, "tool", "", "with --response, take only the calls of the tool with this `NAME`")
 	command.Flags().StringVar(&f.finishReason, "finish-reason", "", "the provider's `REASON` for stopping, such as stop or length")
 	command.Flags().BoolVar(&f.wantsPartial, "partial", false, "also print what has arrived of a reply that was cut off")
+	command.Flags().BoolVar(&f.isBrief, "brief", false, "for a refusal, print only the reason and the feedback")
 }
 
 // A caster casts replies as the flags ask.
@@ -62,6 +68,7 @@ type caster struct {
 	validator  *validator.Validator
 	options    []extract.Option
 	isResponse bool
+	isBrief    bool
 }
 
 func (a *app) newCaster(flags castFlags, reply replyFlags) (*caster, error) {
@@ -73,7 +80,15 @@ func (a *app) newCaster(flags castFlags, reply replyFlags) (*caster, error) {
 	if reply.wantsPartial {
 		opts = append(opts, extract.WithPartial())
 	}
-	return &caster{v, opts, reply.isResponse}, err
+	return &caster{v, opts, reply.isResponse, reply.isBrief}, err
+}
+
+// shown returns as much of an outcome as is to be printed.
+func (c *caster) shown(outcome retry.Outcome) retry.Outcome {
+	if c.isBrief {
+		return outcome.Brief()
+	}
+	return outcome
 }
 
 func (c *caster) check(text string, opts []extract.Option) (retry.Outcome, error) {
@@ -129,7 +144,7 @@ func (a *app) cast(in input, file string, c *caster) error {
 	_, isMalformed := errors.AsType[*jsontree.Error](err)
 	switch {
 	case err == nil:
-		return a.printVerdict(castResult{file, outcome}, outcome.Valid)
+		return a.printVerdict(castResult{file, c.shown(outcome)}, outcome.Valid)
 	case errors.Is(err, validator.ErrLimit):
 		return fmt.Errorf("%s: %w", in.name, err)
 	case isMalformed:

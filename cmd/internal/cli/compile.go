@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/internal/export"
+	"github.com/agentcast/agentcast/validator"
 )
 
 func addDialectFlag(command *cobra.Command, name *string, usage string) {
@@ -17,33 +19,75 @@ func addDialectFlag(command *cobra.Command, name *string, usage string) {
 	_ = command.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(export.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
+// compileTargets are the values of --to.
+var compileTargets = []string{"schema", "shape", "prompt"}
+
 func (a *app) compileCommand() *cobra.Command {
 	var shape shapeFlags
-	var dialectName string
+	var dialect, target string
 	command := &cobra.Command{
 		Use:   "compile --shape SHAPE",
-		Short: "Print a shape or a schema in the dialect of a standard or a provider",
+		Short: "Print a shape or a schema in a dialect of JSON Schema, as a shape, or as a prompt",
 		Example: `  agentcast compile --shape '{"age": "integer(0..150)"}' --dialect openai
-  agentcast compile --schema model.schema.json --dialect anthropic`,
+  agentcast compile --schema model.schema.json --dialect anthropic
+  agentcast compile --schema model.schema.json --to prompt`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
+			target = strings.ToLower(target)
+			switch {
+			case len(args) > 0:
 				return fmt.Errorf("compile takes no INPUT; write --shape %q", args[0])
+			case !slices.Contains(compileTargets, target):
+				return fmt.Errorf("--to: unknown form %.60q; use one of %s", target, strings.Join(compileTargets, ", "))
+			case target != "schema" && dialect != "":
+				return fmt.Errorf("--dialect is for a schema, so it does not go with --to %s", target)
 			}
 			v, err := a.compile(shape)
 			if err != nil {
 				return err
 			}
-			schema, notes, err := v.Schema(cmp.Or(compiler.Dialect(dialectName), compiler.Draft2020))
-			if err != nil {
-				return err
+			switch target {
+			case "shape":
+				return a.printShape(v)
+			case "prompt":
+				return a.printText(v.Prompt())
 			}
-			for _, note := range notes {
-				a.warn(note.String())
-			}
-			return a.printJSON(schema)
+			return a.printSchema(v, compiler.Dialect(dialect))
 		},
 	}
 	shape.addSpec(command)
-	addDialectFlag(command, &dialectName, "the dialect (2020-12 if left out)")
+	addDialectFlag(command, &dialect, "the dialect (2020-12 if left out)")
+	command.Flags().StringVar(&target, "to", "schema", "what to print: schema, shape, or prompt for a model's format instructions")
+	// This fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc("to", cobra.FixedCompletions(compileTargets, cobra.ShellCompDirectiveNoFileComp))
 	return command
+}
+
+func (a *app) printSchema(v *validator.Validator, dialect compiler.Dialect) error {
+	schema, notes, err := v.Schema(cmp.Or(dialect, compiler.Draft2020))
+	if err != nil {
+		return err
+	}
+	a.warnOfNotes(notes)
+	return a.printJSON(schema)
+}
+
+func (a *app) printShape(v *validator.Validator) error {
+	text, notes, err := v.ShapeText()
+	if err != nil {
+		return err
+	}
+	a.warnOfNotes(notes)
+	return a.printText(text)
+}
+
+func (a *app) warnOfNotes(notes []compiler.Note) {
+	for _, note := range notes {
+		a.warn(note.String())
+	}
+}
+
+// printText writes a result that has its own layout.
+func (a *app) printText(text string) error {
+	_, err := fmt.Fprintln(a.stdout, text)
+	return err
 }

@@ -19,7 +19,7 @@ type shapeFlags struct{ shape, schema, refs, formats string }
 
 // addSpec adds the flags that name a shape or a schema.
 func (f *shapeFlags) addSpec(command *cobra.Command) {
-	command.Flags().StringVar(&f.shape, "shape", "", "the shape: a `file`, inline JSON or a type string")
+	command.Flags().StringVar(&f.shape, "shape", "", "the shape: a `file`, inline JSON, a type string or TypeScript")
 	command.Flags().StringVar(&f.schema, "schema", "", "in place of --shape, a JSON Schema: a `file` or inline JSON")
 	command.Flags().StringVar(&f.refs, "refs", "", "with --schema, the `DIR` of the files that its references lead to")
 }

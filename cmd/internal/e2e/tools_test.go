@@ -21,8 +21,10 @@ var update = flag.Bool("update", false, "rewrite the snapshot of tools/list")
 type callCase struct {
 	ID, Tool          string
 	Args, Equals, Has json.RawMessage
-	Fails             []string
-	Warns             bool
+	// Like are other arguments, which must give the same result.
+	Like  json.RawMessage
+	Fails []string
+	Warns bool
 }
 
 func (want callCase) holds(got string) bool {
@@ -49,10 +51,13 @@ func TestCases(t *testing.T) {
 	for tool := range jsontree.Elements(jsontree.Lookup(c.request("tools/list", "{}"), "result", "tools")) {
 		outputs[jsontree.Unquote(jsontree.Lookup(tool.Text, "name"))] = must(validator.CompileSchema([]byte(jsontree.Lookup(tool.Text, "outputSchema"))))
 	}
-	for _, file := range []string{"compat.jsonl", "differences.jsonl", "shapes.jsonl", "schemas.jsonl", "keywords.jsonl", "tools.jsonl", "responses.jsonl", "clients.jsonl", "replies-reported.jsonl"} {
+	for _, file := range []string{"compat.jsonl", "differences.jsonl", "shapes.jsonl", "shapes-typed.jsonl", "schemas.jsonl", "keywords.jsonl", "tools.jsonl", "responses.jsonl", "clients.jsonl", "replies-reported.jsonl"} {
 		for _, want := range fixture.Cases[callCase](t, file) {
 			if want.Tool == "" { // a reply, which the tests of package extract cast
 				continue
+			}
+			if want.Like != nil {
+				want.Equals = json.RawMessage(c.call(want.Tool, string(want.Like)))
 			}
 			got := c.call(want.Tool, string(want.Args))
 			if !want.holds(got) {

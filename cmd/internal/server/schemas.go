@@ -6,10 +6,10 @@ package server
 
 const shapeGuide = `A shape maps field names to types: {"name":"string","age":"integer(0..150)?","level":"'low'|'high'","note":"string|null",` +
 	`"tags":"string[]","address?":{"city":"string"},"items":[{"sku":"/^[A-Z]+$/","price":"number(>0) # in euros"}]}. ` +
-	`Types: string, number, integer, boolean, null, any, array, object, email, date, time, date-time, uri, uuid, map<T>, T[], 'literal', /regex/, A|B, ` +
+	`Types: string, number, integer, boolean, null, any, array, object, email, date, time, date-time, uri, uuid, map<T>, T[], [A,B], T = default, 'literal', /regex/, A|B, ` +
 	`and inline objects such as {kind:'card',last4:string(4..4)}|{kind:'cash'}. (min..max) bounds a number or a length, as in string[](1..). ` +
 	`A trailing ? makes a field optional; for a nested object or list it ends the key. Extra fields pass unless "$closed":true. ` +
-	`"$defs" names shapes: {"$defs":{"Item":{"sku":"string"}},"items":"Item[](1..)"}. {"$root":"string[]"} gives a root that is not an object.`
+	`"$defs" names shapes: {"$defs":{"Item":{"sku":"string"}},"items":"Item[](1..)"}. {"$root":"string[]"} gives a root that is not an object, and also takes TypeScript interfaces.`
 
 const (
 	shapeProperties = `"shape": {"type": "object", "additionalProperties": true,

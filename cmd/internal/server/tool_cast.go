@@ -26,6 +26,8 @@ var castResponse = tool{
 		"finish_reason": {"type": "string", "description": "The provider's reason for stopping, such as stop, length or content_filter."},
 		"partial": {"type": "boolean", "description": "Also return what has arrived of a reply that was cut off."},
 		"drop_extra": {"type": "boolean", "description": "Remove the fields that the shape does not declare."},
+		"fill_defaults": {"type": "boolean", "description": "Give each absent field its default, and list that as a repair."},
+		"brief": {"type": "boolean", "description": "If valid is false, return only reason and feedback."},
 		"allow_placeholders": {"type": "boolean", "description": "Take strings such as ... or <name>, and an echo of the shape, for real data."},
 		"dialect": {` + dialectEnum + `, "description": "The dialect given to compile_shape, if the model answered under that export."}}}`,
 	output: `{"type": "object", "required": ["valid"], "properties": {
@@ -45,7 +47,8 @@ func (s *Server) castResponse(ctx context.Context, args arguments) (any, outcome
 	name, reply, replyErr := replyOf(args)
 	v, shapeErr := s.validator(args)
 	opts, optionsErr := castOptions(ctx, args)
-	if err := cmp.Or(replyErr, shapeErr, optionsErr); err != nil {
+	isBrief, briefErr := args.flag("brief")
+	if err := cmp.Or(replyErr, shapeErr, optionsErr, briefErr); err != nil {
 		return nil, failed, err
 	}
 	var result retry.Outcome
@@ -60,6 +63,9 @@ func (s *Server) castResponse(ctx context.Context, args arguments) (any, outcome
 	}
 	if name == "text" && args.filled("tool") != "" {
 		result.Warnings = append(result.Warnings, "argument 'tool' has no effect on 'text'; it picks among the calls of a 'response'")
+	}
+	if isBrief {
+		result = result.Brief()
 	}
 	return fitOutcome(result), acceptedIf(result.Valid), nil
 }
@@ -88,6 +94,7 @@ var castSwitches = []struct {
 	option extract.Option
 }{
 	{"drop_extra", extract.DropExtra()},
+	{"fill_defaults", extract.FillDefaults()},
 	{"allow_placeholders", extract.AllowPlaceholders()},
 	{"partial", extract.WithPartial()},
 }

@@ -1,0 +1,39 @@
+package extract_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/validator"
+)
+
+func TestFillingASchemasDefaults(t *testing.T) {
+	const pets = `{"oneOf":[{"properties":{"kind":{"const":"cat","default":"cat"}},"required":["lives"]},
+		{"properties":{"kind":{"const":"dog","default":"dog"}},"required":["breed"]}]}`
+	for _, row := range [][3]string{
+		{`{"properties":{"a":{"default":1},"b":{"default":2}},"required":["a"]}`, `{"b":null}`, `{"b":null,"a":1}`},
+		{`{"properties":{"a":{"type":"integer","default":1}}}`, `{"a":null}`, `{"a":1}`},
+		{`{"properties":{"a":{"type":"string","default":null},"b":{"default":"..."}}}`, `{}`, `{"b":"..."}`},
+		{`{"properties":{"a":{"$ref":"#/$defs/n","default":2},"b":{"$ref":"#/$defs/n"}},"$defs":{"n":{"default":1}}}`, `{}`, `{"a":2,"b":1}`},
+		{`{"items":{"properties":{"next":{"$ref":"#/items","default":{}}}}}`, `[{},{"next":{}}]`, `[{"next":{}},{"next":{"next":{}}}]`},
+		{`{"properties":{"b":{"default":1}},"maxProperties":1}`, `{"a":1}`, `{"a":1}`},
+		{pets, `{"lives":9}`, `{"lives":9,"kind":"cat"}`},
+		{`{"anyOf":[{"properties":{"a":{"default":1}}},{"properties":{"a":{"default":2}}}]}`, `{}`, `{}`},
+	} {
+		v, err := validator.CompileSchema([]byte(row[0]))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := extract.Cast(row[1], v, extract.FillDefaults()); err != nil || string(got.Value) != row[2] {
+			t.Errorf("%s: got %s, %v", row[0], got.Value, err)
+		}
+	}
+}
+
+func ExampleFillDefaults() {
+	shape := validator.MustCompile(`{"sku": "string", "qty": "integer(1..) = 1"}`)
+	result, _ := extract.Cast(`{"sku": "A-1"}`, shape, extract.FillDefaults())
+	fmt.Printf("%s %v\n", result.Value, result.Repairs)
+	// Output: {"sku":"A-1","qty":1} [{default /qty}]
+}

@@ -1,0 +1,152 @@
+package retry
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/internal/check"
+	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/validator"
+)
+
+// This file words a refusal for the model: shorter than its message, and with more to go on.
+
+const (
+	// maxFaults is how many different faults one feedback names, and maxExamples how many values for each.
+	maxFaults   = 20
+	maxExamples = 3
+)
+
+// castFeedback returns the message that asks a model to fix a refused reply.
+func castFeedback(refusal *extract.Refusal, v *validator.Validator) string {
+	expected := v.String()
+	// A shape is short as it is.
+	if program := check.Open(v.Plan()); !program.IsOfShape {
+		expected = program.AsType()
+	}
+	return Feedback(problem(refusal, v), expected)
+}
+
+var linePlace = regexp.MustCompile(`at line \d+, column \d+`)
+
+func problem(refusal *extract.Refusal, v *validator.Validator) string {
+	if len(refusal.Issues) > 0 {
+		// If finding the values is past a limit, the message still says all that is wrong.
+		if text, err := wordIssues(refusal, v); err == nil {
+			return text
+		}
+	}
+	place := linePlace.FindString(refusal.Message)
+	if place == "" || refusal.Excerpt == "" {
+		return refusal.Message
+	}
+	// A model cannot count columns.
+	return strings.Replace(refusal.Message, place, "near `"+refusal.Excerpt+"`", 1)
+}
+
+// A fault is one thing that is wrong, in one place or in each item of a list.
+type fault struct {
+	// first is its first issue, and rule what that asks for, such as "should be integer".
+	first located
+	rule  string
+	// examples are the different values that were found, and hasMore is set if there are others.
+	examples []string
+	hasMore  bool
+	count    int
+}
+
+func wordIssues(refusal *extract.Refusal, v *validator.Validator) (text string, err error) {
+	defer limit.Catch(&err)
+	l := locator{
+		text: jsontree.View(refusal.Candidate), root: check.Open(v.Plan()).Model.Root.Set(),
+		budget: limit.NewBudget(context.Background(), len(refusal.Candidate)),
+	}
+	if err := l.parse(); err != nil {
+		return "", err
+	}
+	var faults []*fault
+	for _, issue := range refusal.Issues {
+		faults = addIssue(faults, l.locate(issue))
+	}
+	var parts, hints []string
+	unnamed := unlistedIssues(refusal.Message, len(refusal.Issues))
+	for i, f := range faults {
+		if i >= maxFaults {
+			unnamed += f.count
+			continue
+		}
+		part := f.String()
+		// A hint is given the first time that it comes.
+		if hint := cmp.Or(f.first.Hint, l.nearMiss(f.first)); hint != "" && !slices.Contains(hints, hint) {
+			part += " (" + hint + ")"
+			hints = append(hints, hint)
+		}
+		parts = append(parts, part)
+	}
+	if unnamed > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", unnamed))
+	}
+	return strings.Join(parts, "; "), nil
+}
+
+// unlistedIssues returns how many issues a message counts beyond those that it lists.
+func unlistedIssues(message string, listed int) (count int) {
+	at := strings.LastIndex(message, "; and ")
+	if listed < check.MaxListed || at < 0 {
+		return 0
+	}
+	_, _ = fmt.Sscanf(message[at:], "; and %d more", &count) // without it, there are none
+	return count
+}
+
+// addIssue counts an issue under the fault that it repeats, or as a new one.
+func addIssue(faults []*fault, issue located) []*fault {
+	rule, example := issue.parts()
+	at := slices.IndexFunc(faults, func(f *fault) bool {
+		return f.first.pattern == issue.pattern && f.first.Code == issue.Code && f.rule == rule
+	})
+	if at < 0 {
+		at = len(faults)
+		faults = append(faults, &fault{first: issue, rule: rule})
+	}
+	f := faults[at]
+	f.count++
+	switch {
+	case example == "" || slices.Contains(f.examples, example):
+	case len(f.examples) < maxExamples:
+		f.examples = append(f.examples, example)
+	default:
+		f.hasMore = true
+	}
+	return faults
+}
+
+func (f *fault) String() string {
+	text := f.rule
+	if f.examples != nil {
+		text += ", got " + strings.Join(f.examples, ", ")
+	}
+	if f.hasMore {
+		text += " and others"
+	}
+	before, subject := f.first.lead()
+	if f.count == 1 {
+		return before + subject + text
+	}
+	pattern := f.first.pattern
+	if before != "" {
+		pattern = "field '" + pattern + "'"
+	}
+	text = fmt.Sprintf("%s%s%s (%d times)", before, pattern, text, f.count)
+	// With no value to look for, the model needs a place to start.
+	if f.examples == nil && !f.first.isInFirstItem() {
+		text += ", first at " + f.first.path.String()
+	}
+	return text
+}
