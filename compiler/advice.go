@@ -48,10 +48,14 @@ var borrowedNames = map[string]string{
 	"optional": "string|null", "union": "string|number", "literal": "'a'|'b'", "enum": "'a'|'b'",
 }
 
+const pydanticExport, zodExport = "Model.model_json_schema()", "z.toJSONSchema(model)"
+
 // exportedBy holds the words that start a model in a library's own code, with the call that turns that into JSON Schema.
 var exportedBy = map[string]string{
-	"class": "Model.model_json_schema()", "from": "Model.model_json_schema()", "import": "Model.model_json_schema()",
-	"annotated": "Model.model_json_schema()", "z.object": "z.toJSONSchema(model)", "const": "z.toJSONSchema(model)",
+	"class": pydanticExport, "from": pydanticExport, "import": pydanticExport,
+	"annotated": pydanticExport, "conint": pydanticExport, "constr": pydanticExport,
+	"confloat": pydanticExport, "conlist": pydanticExport,
+	"z.object": zodExport, "const": zodExport,
 }
 
 // failUnknown refuses the name that comes next, in a union that starts at the given offset.
@@ -76,6 +80,8 @@ func (p *typeParser) unknownTypeAdvice(name string, choices []string) string {
 		return "put braces around the fields, as in {name: string}"
 	case isCode:
 		return "a library's code is not read; pass the JSON Schema from " + exportedBy[strings.ToLower(name)] + " as `schema`"
+	case name == "keyof", name == "typeof":
+		return "a shape does not work out types; write this one in full"
 	case isChoiceOfTexts:
 		return "for a choice of texts, quote them: " + p.choiceOf(choices)
 	case nearest != "":

@@ -219,6 +219,11 @@ func (p *typeParser) unusedDeclaration(s scope) *schema.Node {
 
 // namedRoot reads the type that follows the declarations.
 func (p *typeParser) namedRoot(s scope) *schema.Node {
+	ahead := p.scanner
+	isDefaultExport := ahead.takeKeyword("export") && ahead.takeKeyword("default")
+	if isDefaultExport {
+		p.scanner = ahead
+	}
 	if word := p.nextName(); p.named[word] == nil && slices.Contains(codeWords, word) {
 		p.failf("a shape holds only interface, type and enum declarations; remove %s", p.ahead())
 	}

@@ -193,7 +193,7 @@ func (r *reader) readField(member *jsontree.Value, s scope) (schema.Field, error
 	if err != nil {
 		return schema.Field{}, err
 	}
-	r.checkKey(name, member, at)
+	r.checkKey(member, at)
 	r.checkSampleValue(member, typed.Node, at)
 	return schema.Field{Name: name, Node: typed.Node, Required: !isMarked && !typed.isOptional}, nil
 }

@@ -37,12 +37,17 @@ var slips = sync.OnceValue(func() (table []slip) {
 		{`TYPE ,?\s* \(? nullable \)?`, "$1|null"},                              // string, nullable
 		{`(\S+)\s+or\s+(\S+)`, "$1|$2"},                                         // string or null
 		{`(?:list|array)\s+of\s+([\w-]+?)s?\b`, "$1[]"},                         // list of strings
+		{`([\w-]+)\s+(?:list|array)$`, "$1[]"},                                  // string list
+		{`date\s+time$`, "date-time"},                                           // date time
+		{`(?:yyyy-mm-dd|\d{4}-\d\d-\d\d)$`, "date"},                             // 2024-01-31
+		{`\(([^()]*,[^()]*)\)`, "[$1]"},                                         // (number, number)
+		{`(?:nullable|maybe)[<\[](.*)[>\]]`, "$1|null"},                         // Nullable<string>
 		{`\[\]([\w-]+)`, "$1[]"},                                                // []string
 		{`str(?:ing)?\s*[(<:]\s*(?:format\s*[=:]\s*)?(email|date|time|date-?time|ur[il]|uuid)\s*[)>]?$`, "$1"}, // string(email)
 		{`(\^.*)$`, "/$1/"}, // ^[a-z]+$
-		{`(.*\S)\s*=\s*([\pL][\pL\d_-]*)$`, "$1 = '$2'"},           // string = draft
-		{`(.*?\S)\s*\(\s*([^()]*\pL[^()]*?)\s*\)$`, "$1 # $2"},     // string (the full name)
-		{`([^\s:,]+)(?:\s*[:,]|\s+[-–—]+)?\s+(\pL.*)$`, "$1 # $2"}, // string - the full name
+		{`(.*\S)\s*=\s*([\pL][\pL\d_-]*)$`, "$1 = '$2'"},             // string = draft
+		{`(.*?\S)\s*\(\s*([^()]*\pL[^()]*?)\s*\)$`, "$1 # $2"},       // string (the full name)
+		{`([^\s:,'"]+)(?:\s*[:,]|\s+[-–—]+)?\s+(\pL.*)$`, "$1 # $2"}, // string - the full name
 	} {
 		// A space in a row only sets its parts apart.
 		source := parts.Replace(strings.ReplaceAll(row[0], " ", ""))
@@ -88,7 +93,9 @@ func (p *typeParser) listedChoice(written string) string {
 		texts[i] = strings.Trim(text, `'"`)
 		isQuoted := texts[i] != text
 		isWord := nameAt(text, 0) == text && (isLabelled || !p.isType(text))
-		if !isQuoted && !isWord && (!isLabelled || !jsontree.IsNumber(text)) {
+		// In string(1,50) the numbers are bounds.
+		isNumber := jsontree.IsNumber(text) && isLabelled && !strings.HasPrefix(strings.ToLower(written), "str")
+		if !isQuoted && !isWord && !isNumber {
 			return ""
 		}
 	}

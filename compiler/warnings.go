@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -20,76 +19,6 @@ func (r *reader) warn(at *place, format string, args ...any) {
 	if len(r.warnings) < maxWarnings {
 		r.warnings = append(r.warnings, subject(at.String())+": "+fmt.Sprintf(format, args...))
 	}
-}
-
-// The parts of a type that people write into a key.
-var (
-	listKey      = regexp.MustCompile(`^(\S+?)\s*\[\]\??$`)
-	boundedKey   = regexp.MustCompile(`^(\S+?)(?:\[\])?\s*(\([\d.<>=, -]*(?:\.\.|[<>])[\d.<>=, -]*\))$`)
-	describedKey = regexp.MustCompile(`^(\S+)\s+(?:#|//)\s+(\pL.*)$`)
-	optionalKey  = regexp.MustCompile(`(?i)^(\S+?)\s*\(optional\)$`)
-	wildcardKey  = regexp.MustCompile(`^(?:\[\w+\s*:\s*\w+\]|\[(?:key|name|id|string)\]|<\w+>|\{(?:key|name|id)\}|\.\.\.)$`)
-)
-
-// checkKey warns of a key that holds a part of its field's type, and gives the member as it was meant.
-func (r *reader) checkKey(name string, member *jsontree.Value, at *place) {
-	// Nearly every key is a plain word.
-	if !strings.ContainsAny(name, "?[(<{#/.") || len(name) > maxSuggestion {
-		return
-	}
-	suggest := func(slip, key, meant, example string) {
-		r.warn(at, "%s is part of the name; write %s: %s", slip, jsontree.Quote(key), jsontree.Quote(r.checked(meant, example)))
-	}
-	inline, described := inlineType(member)
-	if match := listKey.FindStringSubmatch(name); match != nil {
-		if member.Kind != jsontree.Array && !strings.HasSuffix(inline, "[]") {
-			inline = grouped(inline) + "[]"
-		}
-		suggest(`the "[]"`, match[1], inline+described, "string[]")
-	} else if match := boundedKey.FindStringSubmatch(name); match != nil {
-		suggest("the range", match[1], inline+match[2]+described, "string[](1..)")
-	} else if match := describedKey.FindStringSubmatch(name); match != nil {
-		suggest("the comment", match[1], inline+" # "+match[2], "string # the description")
-	} else if match := optionalKey.FindStringSubmatch(name); match != nil {
-		suggest(`"(optional)"`, match[1], strings.TrimSuffix(inline, "?")+"?"+described, "string?")
-	} else if wildcardKey.MatchString(name) {
-		r.warn(at, "this is one field of that very name; for any keys, write %s in place of its object",
-			jsontree.Quote(r.checked("map<"+inline+">", "map<string>")))
-	} else if stem, isMarked := strings.CutSuffix(name, "?"); isMarked && isOneWord(stem) && member.Kind == jsontree.String {
-		r.warn(at, `the "?" is part of the name; for an optional field write %s: %s`,
-			jsontree.Quote(stem), jsontree.Quote(r.checked(strings.TrimRight(inline, "? ")+"?", "string?")))
-	}
-}
-
-func isOneWord(text string) bool { return text != "" && !strings.ContainsFunc(text, unicode.IsSpace) }
-
-// inlineType writes a JSON shape as a type string. The description of a field's own comes apart, from its " #" on.
-func inlineType(v *jsontree.Value) (text, description string) {
-	switch v.Kind {
-	case jsontree.Array:
-		item, _ := inlineType(v.Kids[0])
-		return grouped(item) + "[]", ""
-	case jsontree.Object:
-		var members []string
-		for _, member := range slices.DeleteFunc(slices.Clone(v.Kids), isDirective) {
-			inner, _ := inlineType(member)
-			members = append(members, member.Key+": "+inner)
-		}
-		return "{" + strings.Join(members, ", ") + "}", ""
-	}
-	text, description, isDescribed := strings.Cut(v.Text, " #")
-	if isDescribed {
-		description = " #" + description
-	}
-	return strings.TrimSpace(text), description
-}
-
-// grouped puts a union in parentheses, so that a suffix applies to all of it.
-func grouped(text string) string {
-	if strings.Contains(text, "|") && !strings.HasPrefix(text, "{") {
-		return "(" + text + ")"
-	}
-	return text
 }
 
 // checkSampleValue warns of a field whose type string reads as one value, where a type or a choice was meant.
