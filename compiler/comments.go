@@ -42,7 +42,8 @@ func commentLength(text string) int {
 
 func (s *scanner) commentAhead() (length int) {
 	startsDescription := s.brackets == 0 && jsontree.At(s.text, s.pos) == '#'
-	if s.syntax == plainSyntax || startsDescription {
+	isNeverClosed := s.pos+len("/*") > s.lastCloser && strings.HasPrefix(s.text[s.pos:], "/*")
+	if s.syntax == plainSyntax || startsDescription || isNeverClosed {
 		return 0
 	}
 	return commentLength(s.text[s.pos:])

@@ -28,13 +28,15 @@ type scanner struct {
 	brackets int
 	// lineStart is the offset of the latest token that was the first on its line.
 	lineStart int
+	// lastCloser is the offset of the last "*/", past which no comment needs a search for its end.
+	lastCloser int
 	// comments have been passed, and describe nothing yet.
 	comments []comment
 }
 
 // newScanner returns a scanner at the first token of a text.
 func newScanner(text string, syntax syntax) scanner {
-	s := scanner{text: text, syntax: syntax, brackets: 1}
+	s := scanner{text: text, syntax: syntax, brackets: 1, lastCloser: strings.LastIndex(text, "*/")}
 	s.rest()
 	s.brackets = 0
 	return s

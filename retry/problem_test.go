@@ -12,9 +12,9 @@ import (
 	"github.com/agentcast/agentcast/validator"
 )
 
-func outcomeOf(t *testing.T, reply string, v *validator.Validator, opts ...extract.Option) retry.Outcome {
+func outcomeOf(t *testing.T, reply string, v *validator.Validator) retry.Outcome {
 	t.Helper()
-	outcome, err := retry.Check(reply, v, opts...)
+	outcome, err := retry.Check(reply, v)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +48,7 @@ func TestTheWordsOfFeedback(t *testing.T) {
 		{`int(..1)[]`, `[2,3,2,4,5]`, `[*] should be at most 1, got 2, 3, 4 and others (5 times)`},
 		{`map<int>`, `{"a":"x","b":"x"}`, `* should be integer, got "x" (2 times)`},
 		{`{a: int}[]`, `[{"a":1},{},{}]`, `missing required field '[*].a' (2 times), first at [1].a`},
-		{`{name: str, note: str}`, `{"nmae":"a","note":"b"}`, `missing required field 'name' (you wrote "nmae")`},
+		{`{city: str, note: str}`, `{"ctiy":"a","note":"b"}`, `missing required field 'city' (you wrote "ctiy")`},
 		{`{name: str, game: str}`, `{"game":"b"}`, "missing required field 'name'\n"},
 		{`{"$closed":true,"a":"1","color":"str?"}`, `{"a":1,"colour":"b"}`, `unexpected field 'colour' (did you mean "color"?)`},
 		{`{items: int[]}`, items(150, `"x"`), `items[*] should be integer, got "x" (100 times); and 50 more`},

@@ -32,11 +32,15 @@ type Samples struct {
 	lostDepth  int
 	isUntagged bool
 	budget     limit.Budget
+	trees      *jsontree.Reuser
 }
 
 // Add takes in one JSON value. On an error it has taken in nothing.
 func (s *Samples) Add(text string) error {
-	v, err := jsontree.Parse(text)
+	if s.trees == nil {
+		s.trees = new(jsontree.Reuser)
+	}
+	v, err := s.trees.Parse(text)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func possibleTags(v *jsontree.Value) []string {
 			others = append(others, strings.Clone(member.Key))
 		}
 	}
-	tags := append(usual, others...)
+	tags := slices.Concat(usual, others)
 	return tags[:min(len(tags), maxTags)]
 }
 
@@ -171,9 +171,9 @@ func (s *Samples) mergeObjects(to *summary, from *objects, depth int) {
 		}
 	}
 	o := to.objects
-	for i := len(o.tags) - 1; i >= 0; i-- {
-		if !slices.Contains(from.tags, o.tags[i]) {
-			s.dropTag(o, i, depth)
+	for _, tag := range slices.Clone(o.tags) {
+		if !slices.Contains(from.tags, tag) {
+			s.dropTag(o, slices.Index(o.tags, tag), depth)
 		}
 	}
 	for _, g := range from.groups {

@@ -22,7 +22,7 @@ var compileShape = tool{
 		"to": {"type": "string", "enum": ["schema", "shape", "prompt"], "description": "The default is schema. The other two come back as text, and take no dialect."}}}`,
 	output: `{"type": "object", "properties": {"schema": {"description": "The JSON Schema."},
 		"text": {"type": "string", "description": "In place of schema: the shape or the prompt."},` + warningsProperty + `}}`,
-	call:   (*Server).compileShape,
+	call: (*Server).compileShape,
 }
 
 type compileResult struct {
