@@ -118,15 +118,21 @@ func commentText(written string) string {
 	return strings.Join(lines, " ")
 }
 
+// firstIntroduction returns the position from which the comments introduce the next token.
+func (s *scanner) firstIntroduction() int {
+	s.rest()
+	first := len(s.comments)
+	for first > 0 && s.comments[first-1].next == s.pos && !s.comments[first-1].isTrailing {
+		first--
+	}
+	return first
+}
+
 // takeComments returns the comments so far, but for those that introduce the next token.
 func (s *scanner) takeComments() []comment {
-	s.rest()
-	count := len(s.comments)
-	for count > 0 && s.comments[count-1].next == s.pos && !s.comments[count-1].isTrailing {
-		count--
-	}
-	taken := s.comments[:count:count]
-	s.comments = s.comments[count:]
+	first := s.firstIntroduction()
+	taken := s.comments[:first:first]
+	s.comments = s.comments[first:]
 	return taken
 }
 

@@ -103,7 +103,7 @@ func (p *typeParser) copyOf(n *schema.Node, s scope) *schema.Node {
 
 func (p *typeParser) recount(n *schema.Node, s scope) {
 	p.newNode(schema.Any, s)
-	p.copiedBytes(n)
+	p.countText(n)
 	for _, child := range n.Children() {
 		if child != n.Ref {
 			p.recount(child, s.into(s.at))
@@ -111,8 +111,8 @@ func (p *typeParser) recount(n *schema.Node, s scope) {
 	}
 }
 
-// copiedBytes counts the text of a copied node as further nodes, so that copies cannot multiply a long one without end.
-func (p *typeParser) copiedBytes(n *schema.Node) {
+// countText counts the text of a copied node as further nodes, so that copies cannot multiply a long one without end.
+func (p *typeParser) countText(n *schema.Node) {
 	const bytesPerNode = 400
 	size := len(n.Description)
 	for _, f := range n.Fields {

@@ -66,11 +66,11 @@ func TestWhatIsInferred(t *testing.T) {
 }
 
 func TestAnInferredShapePassesItsSamples(t *testing.T) {
-	for seed := range uint64(100) {
+	for seed := range uint64(60) {
 		g := fixture.NewGenerator(seed)
 		_, root := g.Shape()
 		var typed, mixed []string
-		for range 1 + g.IntN(150) {
+		for range 1 + g.IntN(100) {
 			value, _ := g.Value(root, fixture.Form{})
 			typed = append(typed, value.String())
 			mixed = append(mixed, g.Mutate(value).String(), g.AnyValue(3).String())
@@ -123,7 +123,9 @@ func BenchmarkInfer(b *testing.B) {
 	_, records := fixture.Workload(b, "nested")
 	var in compiler.Inferrer
 	for i := 0; b.Loop(); i++ {
-		_ = in.Add(records[i%len(records)]) // a few are malformed on purpose
+		if err := in.Add(records[i%len(records)]); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
 

@@ -100,15 +100,17 @@ func (p *typeParser) newNode(form schema.Form, s scope) *schema.Node {
 
 // alternatives reads a union in which undefined and never stand for no value at all.
 func (p *typeParser) alternatives(s scope) (typed fieldType) {
-	p.take("|") // as TypeScript allows before the first branch
+	above, _ := p.takeBar() // as TypeScript allows before the first branch
 	start := p.pos
 	var branches []*schema.Node
-	for more := true; more; more = p.take("|") {
+	for more := true; more; above, more = p.takeBar() {
 		if p.takeBuiltin("undefined") || p.takeBuiltin("never") {
 			typed.isOptional = true
 			continue
 		}
-		branches = append(branches, p.intersection(s, start))
+		branch := p.intersection(s, start)
+		p.describeBranch(branch, above)
+		branches = append(branches, branch)
 	}
 	if branches == nil {
 		typed.Node = p.newNode(schema.Any, s)
@@ -117,6 +119,32 @@ func (p *typeParser) alternatives(s scope) (typed fieldType) {
 	}
 	typed.Node = unite(s.at, branches)
 	return typed
+}
+
+// takeBar passes a "|", and returns the words of the comments on the lines above it.
+func (p *typeParser) takeBar() (above string, found bool) {
+	if p.peek() != '|' {
+		return "", false
+	}
+	first := p.firstIntroduction()
+	above = describe(p.comments[first:])
+	p.comments = p.comments[:first]
+	p.pos++
+	return above, true
+}
+
+// describeBranch gives a branch its words. Literals are merged, so theirs go to the field, under their value.
+func (p *typeParser) describeBranch(branch *schema.Node, words string) {
+	if words == "" {
+		return
+	}
+	literal := loneLiteral(branch)
+	if literal == nil {
+		branch.Description = words
+		return
+	}
+	// The comments that were passed while looking for a suffix come after it.
+	p.comments = slices.Insert(p.comments, p.firstIntroduction(), comment{text: literal.String() + ": " + words})
 }
 
 // union reads a type in a place where nothing can be absent.
@@ -160,7 +188,7 @@ func (p *typeParser) refuseIfClosed(s scope) {
 func (p *typeParser) postfix(s scope, unionStart int) *schema.Node {
 	outer := p.deepest
 	p.deepest = 0
-	p.skipReadonly()
+	p.takeBuiltin("readonly") // which says nothing of JSON
 	n := p.primary(s, unionStart)
 	for {
 		switch {
@@ -179,9 +207,6 @@ func (p *typeParser) postfix(s scope, unionStart int) *schema.Node {
 		}
 	}
 }
-
-// skipReadonly passes TypeScript's readonly before a type, which says nothing of JSON.
-func (p *typeParser) skipReadonly() { p.takeBuiltin("readonly") }
 
 func (p *typeParser) primary(s scope, unionStart int) *schema.Node {
 	switch c := p.peek(); {

@@ -53,6 +53,8 @@ var pasted = map[string]string{
 	"// All\n{\n  \"a\": \"int\", // one\n  # two\n  \"b\": [{\"c\": \"'//#'\" /* three */}]\n}":                            `{"$description":"All","a":"int # one","b":"{c: '//#' /* three */}[] # two"}`,
 	"{a: /x#\\/\\// // the \"pattern\"\n}":                                                                                  `{"a":"/x#\\/\\// # the \"pattern\""}`,
 
+	"{s:\n /** first */\n | 'a'\n // second\n | 'b'\n // next\n t: 1}": `{"s":"'a'|'b' # \"a\": first \"b\": second","t":"1 # next"}`,
+
 	// Slashes and hashes that have always been data
 	"{//a: string, /*b*/: //}": `{"//a":"string","/*b*/":"/(?:)/"}`,
 	"int # a = 1 // b\nc":      `{"$root":"int","$description":"a = 1 // b\nc"}`,
