@@ -2,6 +2,9 @@ module github.com/agentcast/agentcast
 
 go 1.26.0
 
+// An npm package may hold Go files.
+ignore ./interop/node_modules
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/hashicorp/golang-lru/v2 v2.0.7

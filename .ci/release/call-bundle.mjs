@@ -12,10 +12,17 @@ const [mcpbHome, bundle, job, version] = process.argv.slice(2);
 const { getMcpConfigForManifest } = await import(
   pathToFileURL(path.join(mcpbHome, "node_modules/@anthropic-ai/mcpb/dist/index.js"))
 );
+/** @type {(...parts: string[]) => string} */
 const read = (...parts) => fs.readFileSync(path.join(...parts), "utf8");
 const manifest = JSON.parse(read(bundle, "manifest.json"));
+/** @type {(tools: {name: string}[]) => string[]} */
 const names = (tools) => tools.map((tool) => tool.name).sort();
 
+/**
+ * @param {Record<string, string>} userConfig
+ * @param {{shape: object} | {shape_name: string}} shapeArgument
+ * @returns {Promise<void>}
+ */
 async function castWith(userConfig, shapeArgument) {
   const { command, args } = await getMcpConfigForManifest({
     manifest, userConfig, extensionPath: bundle, systemDirs: {}, pathSeparator: path.sep,
@@ -23,7 +30,13 @@ async function castWith(userConfig, shapeArgument) {
   const server = spawn(command, args, { stdio: ["pipe", "pipe", "inherit"], timeout: 60_000 });
   const exited = once(server, "exit");
   const lines = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
+  /** @type {(message: object) => boolean} */
   const send = (message) => server.stdin.write(JSON.stringify({ jsonrpc: "2.0", ...message }) + "\n");
+  /**
+   * @param {string} method
+   * @param {object} params
+   * @returns {Promise<any>}
+   */
   async function request(method, params) {
     send({ id: method, method, params });
     const line = await lines.next();

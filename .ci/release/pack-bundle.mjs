@@ -25,6 +25,7 @@ const manifest = {
 };
 
 const stage = fs.mkdtempSync(path.join(os.tmpdir(), "agentcast-bundle-"));
+/** @type {(...args: string[]) => void} */
 const mcpb = (...args) => execFileSync("mcpb", args, { stdio: "inherit" });
 try {
   fs.cpSync(binary, path.join(stage, entryPoint));

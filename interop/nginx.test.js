@@ -31,7 +31,7 @@ async function freePort() {
 async function startNginx(t, replicas) {
   const url = new URL(`http://127.0.0.1:${await freePort()}/mcp`);
   const ports = { 8080: url.port, 8081: replicas[0].url.port, 8082: replicas[1].url.port };
-  const config = readFileSync(new URL('../../docs/nginx.conf', import.meta.url), 'utf8').replace(/(?<=127\.0\.0\.1:)\d+/g, (port) => ports[port]);
+  const config = readFileSync(new URL('../docs/nginx.conf', import.meta.url), 'utf8').replace(/(?<=127\.0\.0\.1:)\d+/g, (port) => ports[port]);
   const prefix = folderOf(t, { 'nginx.conf': config });
   chmodSync(prefix, 0o755); // started by root, the workers run as another user
   const nginx = await startDaemon(t, 'nginx', ['-p', prefix, '-c', 'nginx.conf', '-e', 'stderr', '-g', 'daemon off;']);

@@ -8,7 +8,7 @@ import { test } from 'node:test';
 import { fromLines, toLines } from './jsonl.js';
 import { binaries, folderOf } from './programs.js';
 
-const manual = readFileSync(new URL('../../docs/deployment.md', import.meta.url), 'utf8');
+const manual = readFileSync(new URL('../docs/deployment.md', import.meta.url), 'utf8');
 const shapeFile = { 'shape.json': '{"id": "integer"}' };
 
 /**

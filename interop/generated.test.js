@@ -11,7 +11,7 @@ import { acceptances } from './acceptance.js';
 import { fromLines, toLines } from './jsonl.js';
 import { agentcast } from './programs.js';
 
-const folder = fileURLToPath(new URL('../../testdata/generated', import.meta.url));
+const folder = fileURLToPath(new URL('../testdata/generated', import.meta.url));
 const recursive = ['pydantic-formula', 'pydantic-outline', 'zod-outline'];
 const isStrict = { openai: true, anthropic: true };
 
