@@ -19,6 +19,20 @@ const feedback = (error) =>
   'Try again. Respond with ONLY valid JSON that fixes the error above.';
 const expectedPerson = `\n\nExpected shape: ${JSON.stringify(person)}`;
 
+/**
+ * A line of the results of an OpenAI batch.
+ * @param {object} message
+ * @returns {object}
+ */
+function batchLine(message) {
+  const choice = { index: 0, message: { role: 'assistant', ...message }, finish_reason: 'stop' };
+  const body = { object: 'chat.completion', choices: [choice] };
+  return { id: 'batch_req_1', custom_id: 'doc-1', response: { status_code: 200, body }, error: null };
+}
+const expiredLine = { id: 'batch_req_2', custom_id: 'doc-2', response: null, error: { code: 'batch_expired', message: 'Too late' } };
+const noAnswer = 'No answer arrived. Answer the request again.\n\nRespond with ONLY valid JSON.';
+const cutOff = 'the reply was cut off before its JSON was complete; send the whole answer again, shorter if need be';
+
 /** The files of --shapes. */
 export const namedShapes = { 'person.json': person, 'count.schema.json': { type: 'integer', minimum: 0 } };
 
@@ -85,6 +99,41 @@ export const calls = {
       feedback: feedback(tooOldIssue.message) + expectedPerson,
       errors: [tooOldIssue],
       candidate: tooOld,
+    }],
+    ['a batch line', { response: batchLine({ content: JSON.stringify(ada) }), shape: person }, {
+      id: 'doc-1',
+      valid: true,
+      value: ada,
+      source: 'whole',
+      repairs: [],
+    }],
+    ['a model that refused', { response: batchLine({ content: null, refusal: 'I cannot help.' }), shape: person }, {
+      id: 'doc-1',
+      valid: false,
+      reason: 'refused',
+      error: 'the model or a filter declined: I cannot help.',
+      feedback: noAnswer + expectedPerson,
+    }],
+    ['a request that failed', { response: expiredLine, shape: person }, {
+      id: 'doc-2',
+      valid: false,
+      reason: 'failed',
+      error: 'the request failed: Too late (batch_expired)',
+      feedback: noAnswer + expectedPerson,
+    }],
+    ['a partial object', { text: '{"age": 36, "name": "Ad', shape: person, partial: true }, {
+      valid: false,
+      reason: 'truncated',
+      error: cutOff,
+      feedback: feedback(cutOff) + expectedPerson,
+      partial: { age: 36, name: 'Ad' },
+    }],
+    ['a partial list', { text: '["a", "b', shape: 'string[]', partial: true }, {
+      valid: false,
+      reason: 'truncated',
+      error: cutOff,
+      feedback: `${feedback(cutOff)}\n\nExpected shape: string[]`,
+      partial: ['a', 'b'],
     }],
     ['no shape', { text: '{}' }, /shape.*schema/],
   ],
