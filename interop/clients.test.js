@@ -26,12 +26,17 @@ function assertResult(result, expected) {
   }
 }
 
+/**
+ * @param {import('./clients.js').Mode} mode
+ * @returns {Record<string, (t: import('node:test').TestContext, args: string[]) => Promise<object>>}
+ */
+const transportsOf = (mode) => ({
+  stdio: async (_t, args) => overStdio(mode, args),
+  HTTP: async (t, args) => overHTTP(mode, (await startServer(t, args)).url, token),
+});
+
 for (const mode of modes) {
-  const transports = {
-    stdio: async (_t, args) => overStdio(mode, args),
-    HTTP: async (t, args) => overHTTP(mode, (await startServer(t, args)).url, token),
-  };
-  for (const [transportName, open] of Object.entries(transports)) {
+  for (const [transportName, open] of Object.entries(transportsOf(mode))) {
     test(`${mode.name} over ${transportName}`, { timeout }, async (t) => {
       const { client, protocol } = await connect(t, mode, await open(t, ['--shapes', folderOf(t, shapeFiles)]));
       assert.equal(protocol, mode.protocol);
@@ -74,5 +79,17 @@ for (const mode of modes) {
   test(`${mode.name} cannot connect with a wrong token`, { timeout }, async (t) => {
     const { url } = await startServer(t);
     await assert.rejects(connect(t, mode, overHTTP(mode, url, 'wrong')), /Authorization: Bearer TOKEN|401/);
+  });
+}
+
+const listening = modes.find((mode) => mode.protocol === '2026-07-28');
+
+for (const [transportName, open] of Object.entries(transportsOf(listening))) {
+  test(`listen() over ${transportName} is acknowledged, and ends because no list ever changes`, { timeout }, async (t) => {
+    const { client } = await connect(t, listening, await open(t, []));
+    const subscription = await client.listen({ toolsListChanged: true });
+    assert.deepEqual(subscription.honoredFilter, {});
+    assert.equal(await subscription.closed, 'graceful');
+    assertResult(await client.callTool({ name: 'extract_json', arguments: { text: '[1]' } }), { value: [1], found: true, source: 'whole' });
   });
 }
