@@ -4,6 +4,7 @@ package e2e
 import (
 	"bufio"
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -31,7 +32,14 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(binDir)
-	build := exec.Command("go", append(append([]string{"build"}, buildFlags...), "-o", binDir+string(filepath.Separator), "./cmd/...")...)
+	args := append([]string{"build", "-o", binDir + string(filepath.Separator)}, buildFlags...)
+	if mode := testing.CoverMode(); mode != "" {
+		// The programs count their statements too, into the same folder as the tests.
+		args = append(args, "-covermode="+mode, "-coverpkg=./...")
+		flag.Parse()
+		must(0, os.Setenv("GOCOVERDIR", flag.Lookup("test.gocoverdir").Value.String()))
+	}
+	build := exec.Command("go", append(args, "./cmd/...")...)
 	build.Dir, build.Stderr = fixture.Path(), os.Stderr
 	if err := build.Run(); err != nil {
 		panic(err)
