@@ -2,6 +2,11 @@ version: "2"
 linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, intrange, misspell, modernize, nolintlint, revive, unconvert, unparam]
   settings:
+    errcheck:
+      # Like those of strings.Builder, these never fail.
+      exclude-functions:
+        - (*github.com/agentcast/agentcast/extract.Stream).Write
+        - (*github.com/agentcast/agentcast/extract.Stream).WriteString
     gocritic:
       # A constant comes first where we ask whether the text is a prefix of a word.
       disabled-checks: [argOrder]
@@ -12,11 +17,13 @@ linters:
       # A package imports only the floors below it in docs/architecture.md, and each library has one home.
       rules:
         ground:
-          files: ["**/internal/{limit,jsontree,pattern,formats}/*.go", "!$test"]
+          files: ["**/internal/{limit,chars,decimal,jsontree,pattern,formats}/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
           allow:
             - github.com/agentcast/agentcast/internal/limit
+            - github.com/agentcast/agentcast/internal/chars
+            - github.com/agentcast/agentcast/internal/decimal
             - github.com/agentcast/agentcast/internal/jsontree
             - github.com/agentcast/agentcast/internal/pattern
             - github.com/agentcast/agentcast/internal/formats
@@ -26,6 +33,8 @@ linters:
           deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
           allow:
             - github.com/agentcast/agentcast/internal/limit
+            - github.com/agentcast/agentcast/internal/chars
+            - github.com/agentcast/agentcast/internal/decimal
             - github.com/agentcast/agentcast/internal/jsontree
             - github.com/agentcast/agentcast/internal/pattern
             - github.com/agentcast/agentcast/internal/formats
@@ -35,6 +44,8 @@ linters:
           deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
           allow:
             - github.com/agentcast/agentcast/internal/limit
+            - github.com/agentcast/agentcast/internal/chars
+            - github.com/agentcast/agentcast/internal/decimal
             - github.com/agentcast/agentcast/internal/jsontree
             - github.com/agentcast/agentcast/internal/schema
         judge-printer-and-infer:
@@ -43,6 +54,8 @@ linters:
           deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
           allow:
             - github.com/agentcast/agentcast/internal/limit
+            - github.com/agentcast/agentcast/internal/chars
+            - github.com/agentcast/agentcast/internal/decimal
             - github.com/agentcast/agentcast/internal/jsontree
             - github.com/agentcast/agentcast/internal/pattern
             - github.com/agentcast/agentcast/internal/formats
@@ -53,6 +66,8 @@ linters:
           deny: [{pkg: github.com/agentcast/agentcast, desc: not a floor below this one}]
           allow:
             - github.com/agentcast/agentcast/internal/limit
+            - github.com/agentcast/agentcast/internal/chars
+            - github.com/agentcast/agentcast/internal/decimal
             - github.com/agentcast/agentcast/internal/jsontree
             - github.com/agentcast/agentcast/internal/pattern
             - github.com/agentcast/agentcast/internal/formats

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
@@ -118,7 +118,7 @@ func (p *typeParser) length(b schema.Bound) (count int, isGiven bool) {
 		return 0, false
 	}
 	innermost := b.InnermostInteger()
-	isWhole := jsontree.ParseDecimal(b.Digits).IsInteger() && b.Digits[0] != '-'
+	isWhole := decimal.Parse(b.Digits).IsInteger() && b.Digits[0] != '-'
 	isInRange := innermost.Sign() >= 0 && innermost.Cmp(big.NewInt(math.MaxInt32)) <= 0
 	if !isWhole || !isInRange {
 		p.failf("a length is a whole number from 0 to %d", math.MaxInt32)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -41,7 +42,7 @@ func commentLength(text string) int {
 }
 
 func (s *scanner) commentAhead() (length int) {
-	startsDescription := s.brackets == 0 && jsontree.At(s.text, s.pos) == '#'
+	startsDescription := s.brackets == 0 && chars.At(s.text, s.pos) == '#'
 	isNeverClosed := s.pos+len("/*") > s.lastCloser && strings.HasPrefix(s.text[s.pos:], "/*")
 	if s.syntax == plainSyntax || startsDescription || isNeverClosed {
 		return 0

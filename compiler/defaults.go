@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/judge"
@@ -21,7 +22,7 @@ func (p *typeParser) defaultValue() *jsontree.Value {
 	switch c := p.peek(); {
 	case p.startsQuoted():
 		return jsontree.NewString(p.quoted())
-	case c == '-' || jsontree.IsDigit(c):
+	case c == '-' || chars.IsDigit(c):
 		return jsontree.NewLiteral(p.number())
 	case p.take("["):
 		return p.defaultContainer(jsontree.NewArray(), "]")

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/limit"
 )
 
@@ -67,7 +67,7 @@ type place struct {
 
 func (p *place) field(name string) *place {
 	const longestName = 200
-	name = jsontree.Cut(name, longestName)
+	name = chars.Cut(name, longestName)
 	if p == nil {
 		return &place{step: name}
 	}
@@ -88,4 +88,4 @@ func (p *place) errorf(format string, args ...any) *Error {
 }
 
 // short cuts a piece of the user's text to fit in a message.
-func short(text string) string { return jsontree.Cut(text, 60) }
+func short(text string) string { return chars.Cut(text, 60) }

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/infer"
-	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/printer"
 )
 
@@ -26,7 +26,7 @@ func Infer(samples ...[]byte) (string, error) {
 type Inferrer struct{ samples infer.Samples }
 
 // Add takes in one JSON value, and does not keep it. One that is malformed or past a limit is an error, and changes nothing.
-func (in *Inferrer) Add(sample []byte) error { return in.samples.Add(jsontree.View(sample)) }
+func (in *Inferrer) Add(sample []byte) error { return in.samples.Add(chars.View(sample)) }
 
 // Shape returns the shape of the samples so far, of which there must be at least one. More may be added afterwards.
 func (in *Inferrer) Shape() (string, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/pattern"
@@ -21,8 +22,8 @@ func (p *typeParser) quoted() string {
 		switch c := p.text[i]; {
 		case c == quote:
 			p.pos = i + 1
-			return validUTF8(string(text))
-		case c == '\\' && jsontree.At(p.text, i+1) == '\'':
+			return chars.ValidUTF8(string(text))
+		case c == '\\' && chars.At(p.text, i+1) == '\'':
 			text = append(text, '\'')
 			i += len(`\'`)
 		case c == '\\' && jsontree.ScanEscape(p.text, i) > 0:
@@ -39,8 +40,6 @@ func (p *typeParser) quoted() string {
 }
 
 func (p *typeParser) startsQuoted() bool { return p.peek() == '\'' || p.peek() == '"' }
-
-func validUTF8(text string) string { return string(jsontree.AppendUTF8(nil, text)) }
 
 func (p *typeParser) number() string {
 	rest := p.rest()
@@ -70,7 +69,7 @@ func (p *typeParser) pattern() *pattern.Pattern {
 	if end < 0 {
 		p.failf(`the pattern is never closed; end it with "/", and write a slash inside it as \/`)
 	}
-	source := validUTF8(p.text[p.pos+1 : end])
+	source := chars.ValidUTF8(p.text[p.pos+1 : end])
 	compiled, err := p.patterns.Compile(cmp.Or(source, "(?:)"))
 	if err != nil {
 		p.failf("%v", err)

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -61,7 +62,7 @@ func (s *scanner) rest() string {
 	return s.text[s.pos:]
 }
 
-func (s *scanner) peek() byte { return jsontree.At(s.rest(), 0) }
+func (s *scanner) peek() byte { return chars.At(s.rest(), 0) }
 
 func (s *scanner) atEnd() bool { return s.rest() == "" }
 
@@ -77,7 +78,7 @@ func (s *scanner) ahead() string {
 		return "end of the type"
 	}
 	line, _, _ := strings.Cut(s.rest(), "\n")
-	return jsontree.Quote(jsontree.Cut(strings.TrimSpace(line), 20))
+	return jsontree.Quote(chars.Cut(strings.TrimSpace(line), 20))
 }
 
 func (s *scanner) take(token string) bool {
@@ -115,7 +116,7 @@ func nameAt(text string, i int) string {
 
 // failf stops the parser with an error at the place that it has reached.
 func (p *typeParser) failf(format string, args ...any) {
-	at := jsontree.PlaceOf(p.text, p.pos)
+	at := chars.PlaceOf(p.text, p.pos)
 	limit.Abort(&Error{
 		Field: p.field.String(), Problem: fmt.Sprintf(format, args...),
 		Position: utf8.RuneCountInString(p.text[:p.pos]) + 1, Line: at.Line, Column: at.Column,

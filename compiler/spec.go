@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -39,7 +40,7 @@ func isJSONString(text string) bool {
 func (r *reader) readSpec(text string) (*schema.Node, error) {
 	r.spec = text
 	bare := blankComments(text)
-	first := jsontree.At(bare, jsontree.SkipSpace(bare, 0))
+	first := chars.At(bare, jsontree.SkipSpace(bare, 0))
 	switch {
 	case strings.HasPrefix(text, "//") && r.isPlainType(text): // the empty pattern, and no comment
 		return r.readRequired(jsontree.NewString(text), scope{})
@@ -100,7 +101,7 @@ func (r *reader) readJSON(text, bare string) (*schema.Node, error) {
 // readBracketedType reads a bracketed spec that is not JSON. It is a type string,
 // unless it is a JSON shape with a slip in it, whose types would read as literals.
 func (r *reader) readBracketedType(text, bare string, notJSON error) (*schema.Node, error) {
-	startsAsJSON := jsontree.At(strings.TrimLeft(bare, "[{ \t\r\n"), 0) == '"'
+	startsAsJSON := chars.At(strings.TrimLeft(bare, "[{ \t\r\n"), 0) == '"'
 	root, err := r.readRootText(text, scope{})
 	switch {
 	case errors.Is(err, limit.Err):
@@ -140,7 +141,7 @@ func (r *reader) isPlainType(text string) bool {
 func jsonError(err error) error {
 	failure := &Error{Problem: err.Error()}
 	if syntax, ok := errors.AsType[*jsontree.Error](err); ok {
-		failure.Line, failure.Column = syntax.Place.Line, syntax.Place.Column
+		failure.Line, failure.Column = syntax.Line, syntax.Column
 	}
 	return failure
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -212,7 +213,7 @@ func (p *typeParser) primary(s scope, unionStart int) *schema.Node {
 	switch c := p.peek(); {
 	case c == '\'' || c == '"':
 		return p.literal(jsontree.NewString(p.quoted()), s)
-	case c == '-' || jsontree.IsDigit(c):
+	case c == '-' || chars.IsDigit(c):
 		return p.literal(jsontree.NewLiteral(p.number()), s)
 	case c == '/':
 		n := p.newNode(schema.String, s)

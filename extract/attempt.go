@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
@@ -56,7 +57,7 @@ func (k *caster) attempt(c *candidate) *attempt {
 		if k.fillDefaults && a.objection == nil {
 			k.fill(a)
 		}
-		a.fits = a.objection == nil && k.program.Fits(k.root, jsontree.View(a.encoded), k.budget)
+		a.fits = a.objection == nil && k.program.Fits(k.root, chars.View(a.encoded), k.budget)
 	}
 	return a
 }
@@ -117,7 +118,7 @@ func (k *caster) refusal(a *attempt) *Refusal {
 
 func (k *caster) warnings(a *attempt) (warnings []string) {
 	// Encoding also escapes raw line breaks, which the model cannot have meant as backslashes.
-	escape := lenient.FirstMistakenEscape(jsontree.View(a.encoded))
+	escape := lenient.FirstMistakenEscape(chars.View(a.encoded))
 	if escape != "" && strings.Contains(k.finder.Text[a.start:a.end], escape) {
 		warnings = append(warnings, `"`+escape+`" was read as JSON's escape `+escape[:2]+`, a control character; for a literal backslash it must be "\`+escape+`"`)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/extract/internal/reply"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -124,7 +125,7 @@ func (f *finder) scalar(i int) *candidate {
 		return c
 	}
 	failsAtOnce := end == ^i
-	isLongNumber := failsAtOnce && f.StartsBlock(i) && jsontree.IsDigit(jsontree.At(f.Text, i+1))
+	isLongNumber := failsAtOnce && f.StartsBlock(i) && chars.IsDigit(chars.At(f.Text, i+1))
 	isTuple := f.Text[i] == '(' && f.StartsBlock(i) && lenient.ValueAhead(f.Text, i+1)
 	isPython := f.repairs && (isTuple || lenient.LiteralEnd(f.Text, i) > 0)
 	needsReading := isLongNumber || isPython
@@ -228,7 +229,7 @@ func (f *finder) stopAtEndOfReasoning(c *candidate, reach int) {
 	if at < 0 {
 		return
 	}
-	answerFollows := strings.IndexByte("{[`<", jsontree.At(after, lenient.SkipSpace(after, 0))) >= 0
+	answerFollows := strings.IndexByte("{[`<", chars.At(after, lenient.SkipSpace(after, 0))) >= 0
 	if answerFollows || strings.HasPrefix(after, "\n") {
 		c.end = at
 		c.fail(lenient.Syntax, at, "it was left unfinished")

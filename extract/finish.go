@@ -3,7 +3,7 @@ package extract
 import (
 	"fmt"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/provider"
 )
 
@@ -32,7 +32,7 @@ func (k *caster) withoutAnswer(text string, refusal *Refusal) (Result, error) {
 
 func (k *caster) providerRefusal(reason Reason, message string) *Refusal {
 	if explanation := k.finish.Explanation(); explanation != "" {
-		message += ": " + jsontree.Cut(explanation, maxProviderMessage)
+		message += ": " + chars.Cut(explanation, maxProviderMessage)
 	}
 	return &Refusal{Reason: reason, Message: message}
 }

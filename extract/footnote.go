@@ -5,7 +5,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/reply"
 	"github.com/agentcast/agentcast/extract/internal/words"
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // This file recognises square brackets that are prose, though they are valid JSON too.
@@ -49,6 +49,6 @@ func isFootnoteNumber(text string) bool {
 
 // mayBeResult reports whether a mark ends a clause, as in "That leaves only [5].", where it may be a list after all.
 func (c *candidate) mayBeResult() bool {
-	endsClause := c.After == "" || strings.IndexByte(".,;!\r\n", jsontree.At(c.After, 0)) >= 0
+	endsClause := c.After == "" || strings.IndexByte(".,;!\r\n", chars.At(c.After, 0)) >= 0
 	return endsClause && !c.Presented && !c.Touches()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/extract/internal/words"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -19,7 +20,7 @@ func (c *candidate) lacksPart() bool {
 	after := c.After[lenient.SkipSpace(c.After, 0):]
 	before := strings.TrimRightFunc(c.Before, lenient.IsSpace)
 	afterComma := strings.TrimLeft(after, ",")
-	next := jsontree.At(after, 0)
+	next := chars.At(after, 0)
 	followsKey := strings.HasSuffix(before, `":`) || strings.HasSuffix(before, "':")
 	switch {
 	case lenient.QuotedKeyAhead(afterComma, lenient.SkipSpace(afterComma, 0)):
@@ -50,7 +51,7 @@ func hasStrayCloser(after string, unclosed bool) bool {
 	}
 	rest := after[:end]
 	isSmiley := strings.HasSuffix(rest, ":") || strings.HasSuffix(rest, ":-") || strings.HasSuffix(rest, ";")
-	bracket := jsontree.At(after, end)
+	bracket := chars.At(after, end)
 	closes := (bracket == '}' || bracket == ']') && !isSmiley
 	if unclosed {
 		hasMembers := strings.Contains(rest, `": `) && strings.Contains(rest, ",\n")

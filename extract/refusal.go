@@ -5,6 +5,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/provider"
@@ -139,12 +140,12 @@ func (c *candidate) problem(text string) *Refusal {
 	case lenient.CutOff:
 		return cutOff()
 	case lenient.Placeholder:
-		return placeholder("at "+jsontree.PlaceOf(text, cause).String()).near(text, cause)
+		return placeholder("at "+chars.PlaceOf(text, cause).String()).near(text, cause)
 	case lenient.Limit:
 		detail = c.Failure.Limit.Error()
 	case 0: // it could be repaired, which was not asked for
 		cause, detail = ^jsontree.Skip(text, c.start, 0), "not strict JSON, though it can be repaired"
 	}
-	broken := &Refusal{Reason: Syntax, Message: "the JSON is broken at " + jsontree.PlaceOf(text, cause).String() + ": " + detail}
+	broken := &Refusal{Reason: Syntax, Message: "the JSON is broken at " + chars.PlaceOf(text, cause).String() + ": " + detail}
 	return broken.near(text, cause)
 }

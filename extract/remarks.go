@@ -7,7 +7,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/reply"
 	"github.com/agentcast/agentcast/extract/internal/words"
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/limit"
 )
 
@@ -157,7 +157,7 @@ func firstSentence(prose string) (sentence, unquoted string) {
 	if kept == nil {
 		return prose[:end], prose[from:end]
 	}
-	return prose[:end], jsontree.View(append(kept, prose[from:end]...))
+	return prose[:end], chars.View(append(kept, prose[from:end]...))
 }
 
 // endsSentence reports whether r, which comes before end, ends a sentence.
@@ -166,7 +166,7 @@ func endsSentence(prose string, r rune, end int) bool {
 	case '\n', '!', '?', '。', '！', '？', '…':
 		return true
 	case '.': // not that of 3.5 or e.g.
-		return jsontree.At(prose, end) <= ' ' && !reply.EndsAbbreviation(prose[:end])
+		return chars.At(prose, end) <= ' ' && !reply.EndsAbbreviation(prose[:end])
 	}
 	return false
 }

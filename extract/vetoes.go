@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/reply"
 	"github.com/agentcast/agentcast/extract/internal/words"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -87,7 +88,7 @@ func holdsFigure(v *jsontree.Value, figure string) bool {
 func figuresIn(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := 0; i < len(text); i++ {
-			if !jsontree.IsDigit(text[i]) {
+			if !chars.IsDigit(text[i]) {
 				continue
 			}
 			start := i
@@ -110,11 +111,11 @@ func figuresIn(text string) iter.Seq[string] {
 }
 
 func continuesFigure(text string, i int) bool {
-	if jsontree.IsDigit(text[i]) {
+	if chars.IsDigit(text[i]) {
 		return true
 	}
 	digits := 0
-	for digits <= 3 && jsontree.IsDigit(jsontree.At(text, i+1+digits)) {
+	for digits <= 3 && chars.IsDigit(chars.At(text, i+1+digits)) {
 		digits++
 	}
 	startsFraction := text[i] == '.' && digits > 0

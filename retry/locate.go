@@ -6,6 +6,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -106,7 +107,7 @@ func (issue *located) parts() (rule, example string) {
 	isScalar := issue.value != nil && issue.value.Kind&jsontree.Container == 0
 	if isScalar {
 		const longestValue = 60
-		shown := jsontree.Cut((&jsontree.Value{Kind: issue.value.Kind, Text: jsontree.Cut(issue.value.Text, longestValue)}).String(), longestValue)
+		shown := chars.Cut((&jsontree.Value{Kind: issue.value.Kind, Text: chars.Cut(issue.value.Text, longestValue)}).String(), longestValue)
 		// The value says more than the name of its type.
 		for _, said := range []string{shown, issue.value.Kind.String()} {
 			if asked, ok := strings.CutSuffix(rule, ", got "+said); ok {

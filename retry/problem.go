@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/check"
-	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
 )
@@ -64,7 +64,7 @@ type fault struct {
 func wordIssues(refusal *extract.Refusal, v *validator.Validator) (text string, err error) {
 	defer limit.Catch(&err)
 	l := locator{
-		text: jsontree.View(refusal.Candidate), root: check.Open(v.Plan()).Model.Root.Set(),
+		text: chars.View(refusal.Candidate), root: check.Open(v.Plan()).Model.Root.Set(),
 		budget: limit.NewBudget(context.Background(), len(refusal.Candidate)),
 	}
 	if err := l.parse(); err != nil {

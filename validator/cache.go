@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -79,7 +80,7 @@ func (c *Cache) get(language uint64, spec []byte, compile func([]byte) (*Validat
 	if c == nil || c.recent == nil {
 		return nil, errors.New("the cache is nil or empty; get one from NewCache")
 	}
-	key := keyOf(language, jsontree.View(spec))
+	key := keyOf(language, chars.View(spec))
 	if v := c.find(key); v != nil {
 		return v, nil
 	}

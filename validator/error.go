@@ -5,12 +5,18 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/internal/check"
+	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
 
 // ErrLimit is wrapped by the error for a value that is too deep, has too long a
 // number or takes too much work. docs/limits.md lists the limits.
 var ErrLimit = limit.Err
+
+// A SyntaxError is the error for a value or a schema that is not JSON. Problem says
+// what was found, and Line and Column, which count characters from 1, say where.
+// One for JSON that is too deep, or has too long a number, also wraps [ErrLimit].
+type SyntaxError = jsontree.Error
 
 // An Issue is one way in which a value fails.
 type Issue struct {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/compiler"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
@@ -92,7 +93,7 @@ func compileDocument(document *judge.Document, name string, files *judge.Files) 
 
 // Validate returns nil if data is JSON that matches, and an [*Error] if it is
 // JSON that does not. Any other error is no verdict on the value: data is
-// malformed, or a limit was reached ([ErrLimit]). Of two equal keys the last counts.
+// malformed ([SyntaxError]), or a limit was reached ([ErrLimit]). Of two equal keys the last counts.
 //
 // A valid value costs no allocation.
 func (v *Validator) Validate(data []byte) error { return v.ValidateContext(context.Background(), data) }
@@ -105,7 +106,7 @@ func (v *Validator) ValidateContext(ctx context.Context, data []byte) error {
 	if ctx == nil {
 		return errors.New("the context is nil")
 	}
-	report, err := v.program.Check(ctx, jsontree.View(data))
+	report, err := v.program.Check(ctx, chars.View(data))
 	if err != nil || report.Total == 0 {
 		return err
 	}

@@ -201,3 +201,14 @@ func TestCacheIsBoundedInBytes(t *testing.T) {
 		t.Errorf("%+v, %d bytes", cache.Stats(), cache.bytes)
 	}
 }
+
+func TestSyntaxErrorsHaveTheirPlace(t *testing.T) {
+	const broken = "{\n  \"é\": ?}"
+	_, ofSchema := CompileSchema([]byte(broken))
+	for name, err := range map[string]error{"value": MustCompile("any").Validate([]byte(broken)), "schema": ofSchema} {
+		syntax, ok := errors.AsType[*SyntaxError](err)
+		if !ok || syntax.Line != 2 || syntax.Column != 8 || syntax.Problem != "unexpected character '?'" {
+			t.Errorf("%s: got %#v", name, err)
+		}
+	}
+}

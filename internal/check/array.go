@@ -3,6 +3,7 @@ package check
 import (
 	"iter"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -27,7 +28,7 @@ func (c *checker) array(r *rule, start, depth int) int {
 		default:
 			i = c.follow(way, i, depth)
 		}
-		switch jsontree.At(text, i) {
+		switch chars.At(text, i) {
 		case ',':
 			i = jsontree.SkipSpace(text, i+1)
 		case ']':

@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/chars"
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -31,8 +33,8 @@ func (c *checker) hash(i, depth int) (sum uint64, end int) {
 		kept := len(c.unquoted)
 		text, end := c.scalarText(kind, i)
 		if kind == jsontree.Number { // 1 equals 1.0
-			c.unquoted = jsontree.ParseDecimal(text).Append(c.unquoted)
-			text = jsontree.View(c.unquoted[kept:])
+			c.unquoted = decimal.Parse(text).Append(c.unquoted)
+			text = chars.View(c.unquoted[kept:])
 		}
 		sum = hashText(text) + uint64(kind)
 		c.unquoted = c.unquoted[:kept]

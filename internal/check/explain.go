@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/judge"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -119,7 +120,7 @@ func (c *checker) ownFaults(r *rule, s *subject) (faults int, hidesRest bool) {
 		return 1, true
 	}
 	text, _ := c.scalarText(s.kind, s.start) // dropping the subject pops it
-	isFraction := s.kind == jsontree.Number && r.integer && !jsontree.ParseDecimal(text).IsInteger()
+	isFraction := s.kind == jsontree.Number && r.integer && !decimal.Parse(text).IsInteger()
 	isUnlisted := r.enum != nil && r.enum.Find(s.kind, text) < 0
 	switch {
 	case isFraction, isUnlisted, s.kind == jsontree.String && !c.hasFormat(r, text):

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/agentcast/agentcast/internal/chars"
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -15,8 +17,8 @@ type numberRules struct {
 	low, high float64
 	// onlyBounds is set if there is no enum and no multipleOf.
 	onlyBounds bool
-	bounds     []jsontree.Decimal // of the node's Bounds
-	divisor    *jsontree.Divisor
+	bounds     []decimal.Decimal // of the node's Bounds
+	divisor    *decimal.Divisor
 }
 
 // shortDigits is how many digits a decimal may have for its nearest float to be no other such decimal's.
@@ -25,10 +27,10 @@ const shortDigits = 15
 func newNumberRules(n *schema.Node) numberRules {
 	r := numberRules{integer: n.Integer(), low: math.Inf(-1), high: math.Inf(1), onlyBounds: n.Enum == nil && n.MultipleOf == ""}
 	if n.MultipleOf != "" {
-		r.divisor = jsontree.NewDivisor(jsontree.ParseDecimal(n.MultipleOf))
+		r.divisor = decimal.NewDivisor(decimal.Parse(n.MultipleOf))
 	}
 	for _, bound := range n.Bounds {
-		exact := jsontree.ParseDecimal(bound.Digits)
+		exact := decimal.Parse(bound.Digits)
 		r.bounds = append(r.bounds, exact)
 		// Rounding keeps order, so only a value with the bound's own float can be in doubt.
 		edge, _ := strconv.ParseFloat(bound.Digits, 64) // out of range, it gives the infinity that is wanted
@@ -83,7 +85,7 @@ func (c *checker) isMultiple(r *rule, digits string) bool {
 	if r.divisor == nil {
 		return true
 	}
-	number := jsontree.ParseDecimal(digits)
+	number := decimal.Parse(digits)
 	c.budget.Spend(r.divisor.Cost(number))
 	return r.divisor.Divides(number)
 }
@@ -91,7 +93,7 @@ func (c *checker) isMultiple(r *rule, digits string) bool {
 // numberFaults counts as the standard validator does: a wrong type or enum hides the rest.
 func (c *checker) numberFaults(r *rule, digits string) (faults int) {
 	c.budget.Spend(hashCost + 4*len(digits))
-	number := jsontree.ParseDecimal(digits)
+	number := decimal.Parse(digits)
 	if r.integer && !number.IsInteger() || !r.isListed(digits) {
 		return 1
 	}
@@ -111,7 +113,7 @@ var powersOfTen = [shortDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7,
 
 // shortNumber scans a number of few digits and no exponent, which is digits × 10^-decimals. For anything else end is 0.
 func shortNumber(text string, i int) (digits int64, decimals, end int) {
-	isNegative := jsontree.At(text, i) == '-'
+	isNegative := chars.At(text, i) == '-'
 	if isNegative {
 		i++
 	}
@@ -119,7 +121,7 @@ func shortNumber(text string, i int) (digits int64, decimals, end int) {
 	if end == i || text[i] == '0' && end > i+1 { // no digits, or a leading zero
 		return 0, 0, 0
 	}
-	if jsontree.At(text, end) == '.' {
+	if chars.At(text, end) == '.' {
 		point := end
 		digits, end = addDigits(digits, text, point+1)
 		decimals = end - point - 1
@@ -127,7 +129,7 @@ func shortNumber(text string, i int) (digits int64, decimals, end int) {
 			return 0, 0, 0
 		}
 	}
-	hasExponent := jsontree.At(text, end)|0x20 == 'e'
+	hasExponent := chars.At(text, end)|0x20 == 'e'
 	if end-i > shortDigits || hasExponent {
 		return 0, 0, 0
 	}
@@ -138,7 +140,7 @@ func shortNumber(text string, i int) (digits int64, decimals, end int) {
 }
 
 func addDigits(mantissa int64, text string, i int) (sum int64, end int) {
-	for ; uint(i) < uint(len(text)) && jsontree.IsDigit(text[i]); i++ {
+	for ; uint(i) < uint(len(text)) && chars.IsDigit(text[i]); i++ {
 		mantissa = mantissa*10 + int64(text[i]-'0')
 	}
 	return mantissa, i

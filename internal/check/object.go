@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -40,7 +41,7 @@ func (c *checker) object(r *rule, start, depth int) int {
 			}
 		}
 		i = c.follow(inner.wayAt(c.text, i), i, depth)
-		switch jsontree.At(c.text, i) {
+		switch chars.At(c.text, i) {
 		case ',':
 			i = jsontree.SkipSpace(c.text, i+1)
 		case '}':
@@ -65,7 +66,7 @@ func (c *checker) nextKey(r *rule, guess, i, depth int) (value, at int, inner *r
 	if guess < len(r.fields) && r.fields[guess].isAt(text, i) {
 		return jsontree.SkipSpace(text, i+len(r.fields[guess].key)), guess, r.fields[guess].rule
 	}
-	if jsontree.At(text, i) == '"' && r.byKeyAlone {
+	if chars.At(text, i) == '"' && r.byKeyAlone {
 		if p, end := jsontree.ScanPrint(text, i); end > 0 {
 			c.spendOnKey(i, end)
 			at = -1
@@ -134,7 +135,7 @@ type member struct {
 
 // readKey reads a key and its colon. A key with escapes is pushed onto c.unquoted.
 func (c *checker) readKey(i int) member {
-	if jsontree.At(c.text, i) != '"' {
+	if chars.At(c.text, i) != '"' {
 		return member{value: ^i}
 	}
 	if p, end := jsontree.ScanPrint(c.text, i); end > 0 {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -86,7 +87,7 @@ var kindIndex = func() (table [256]uint8) {
 func indexOf(kind jsontree.Kind) uint8 { return uint8(bits.TrailingZeros8(uint8(kind))) }
 
 // wayAt returns the way for the value at i.
-func (r *rule) wayAt(text string, i int) *way { return &r.ways[kindIndex[jsontree.At(text, i)]] }
+func (r *rule) wayAt(text string, i int) *way { return &r.ways[kindIndex[chars.At(text, i)]] }
 
 // ruleOf returns the rule of a node, which may be nil.
 func (p *Program) ruleOf(n *schema.Node) *rule {

@@ -3,6 +3,7 @@ package check
 import (
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -30,7 +31,7 @@ func (c *checker) unquoteAny(i int) (text string, end int) {
 	}
 	kept := len(c.unquoted)
 	c.unquoted = jsontree.AppendUnquoted(c.unquoted, c.text[i:end])
-	return jsontree.View(c.unquoted[kept:]), end
+	return chars.View(c.unquoted[kept:]), end
 }
 
 // scalarText is [checker.unquote] for any scalar.

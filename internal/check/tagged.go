@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -53,7 +54,7 @@ func (c *checker) branchAt(t *tagTable, start, depth int) *rule {
 	} else {
 		tag = c.seekMember(t.union.Tag, start, depth)
 	}
-	if jsontree.At(c.text, tag) == '"' {
+	if chars.At(c.text, tag) == '"' {
 		if p, end := jsontree.ScanPrint(c.text, tag); end > 0 {
 			c.spendOnText(tag, end)
 			if at := t.tags.find(c.text[tag+1:end-1], p); at >= 0 {

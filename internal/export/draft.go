@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -49,7 +50,7 @@ const maxRuleText = 2000
 func (d *draft) describe(keyword string, value *jsontree.Value) string {
 	rule := keyword + ": " + value.String()
 	if value.Kind == jsontree.Object {
-		rule = jsontree.Cut(rule, maxRuleText)
+		rule = chars.Cut(rule, maxRuleText)
 	}
 	d.unheld = append(d.unheld, rule)
 	return rule
@@ -61,7 +62,7 @@ func (e *emitter) keep(held bool, d *draft, n *schema.Node, keyword string, valu
 		d.set(keyword, value)
 		return
 	}
-	e.note(n, "%s cannot enforce %s; it is in the description", e.rules.Name, jsontree.Cut(d.describe(keyword, value), 100))
+	e.note(n, "%s cannot enforce %s; it is in the description", e.rules.Name, chars.Cut(d.describe(keyword, value), 100))
 }
 
 // keepRange does so for the two ends of a range. A least of 0 says nothing.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -265,7 +266,7 @@ func (e *emitter) number(n *schema.Node) *draft {
 func (e *emitter) bound(d *draft, n *schema.Node, b schema.Bound) {
 	keyword, inclusive := keywordOf(b), keywordOf(schema.Bound{Side: b.Side})
 	value := jsontree.NewLiteral(b.Digits)
-	isPlainInteger := n.Form() == schema.Integer && jsontree.ParseDecimal(b.Digits).Size() < jsontree.MaxDigits
+	isPlainInteger := n.Form() == schema.Integer && decimal.Parse(b.Digits).Size() < decimal.MaxDigits
 	switch support := e.rules.Numbers; {
 	case !b.Exclusive:
 		e.keep(support != None, d, n, keyword, value)

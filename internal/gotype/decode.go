@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -37,7 +38,7 @@ func hasParts(t reflect.Type) bool {
 
 func pruned(ctx context.Context, t reflect.Type, data []byte, root *schema.Node) (_ []byte, err error) {
 	defer limit.Catch(&err)
-	tree, err := jsontree.Parse(jsontree.View(data))
+	tree, err := jsontree.Parse(chars.View(data))
 	if err != nil {
 		return nil, err
 	}

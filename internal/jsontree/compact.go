@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // Compact returns a valid JSON text as [Value.Append] would write its tree.
@@ -27,7 +29,7 @@ func Compact(text string) ([]byte, error) {
 		if escaped {
 			out = AppendQuoted(out, Unquote(text[i:end]))
 		} else {
-			out = AppendUTF8(out, text[i:end])
+			out = append(out, chars.ValidUTF8(text[i:end])...)
 		}
 		i = end
 	}

@@ -3,9 +3,9 @@ package jsontree
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/limit"
 )
 
@@ -16,29 +16,18 @@ var (
 	ErrValues  = fmt.Errorf("%w: more than 2,000,000 values, with under 8 bytes for each, would have to be held in memory", limit.Err)
 )
 
-// A Place is a position in a text. Both parts count from 1; columns count characters.
-type Place struct{ Line, Column int }
-
-// PlaceOf returns the place of a byte offset.
-func PlaceOf(text string, offset int) Place {
-	before := text[:min(offset, len(text))]
-	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return Place{strings.Count(before, "\n") + 1, utf8.RuneCountInString(line) + 1}
-}
-
-func (p Place) String() string { return fmt.Sprintf("line %d, column %d", p.Line, p.Column) }
-
-// An Error says why a text is not JSON, or is past a limit.
+// An Error says why a text is not JSON, or is past a limit, and where.
 type Error struct {
 	Problem string
-	Place   Place
-	limit   error
+	// Line and Column count from 1; columns count characters.
+	Line, Column int
+	limit        error
 }
 
-func (e *Error) Error() string { return e.at(e.Place.String()) }
+func (e *Error) Error() string { return e.at(chars.Place{Line: e.Line, Column: e.Column}.String()) }
 
-// WithoutLine words the error for a text that is one line of a file.
-func (e *Error) WithoutLine() string { return e.at("column " + strconv.Itoa(e.Place.Column)) }
+// WithoutLine words an error for a text that is one line of a file.
+func WithoutLine(e *Error) string { return e.at("column " + strconv.Itoa(e.Column)) }
 
 func (e *Error) at(place string) string {
 	if e.limit != nil {
@@ -49,19 +38,24 @@ func (e *Error) at(place string) string {
 
 func (e *Error) Unwrap() error { return e.limit }
 
+func errorAt(text string, offset int, problem string) *Error {
+	place := chars.PlaceOf(text, offset)
+	return &Error{Problem: problem, Line: place.Line, Column: place.Column}
+}
+
 // explain works out why the scanner refused the byte at offset. Keeping reasons
 // out of the scanner keeps it fast.
 func explain(text string, offset int) error {
-	failure := &Error{Place: PlaceOf(text, offset), Problem: "unexpected " + describe(text, offset)}
+	failure := errorAt(text, offset, "unexpected "+describe(text, offset))
 	inString, isValueDue := stateAt(text, offset)
-	c := At(text, offset)
+	c := chars.At(text, offset)
 	switch {
 	case inString:
 		failure.Problem += " in a string"
 	case !isValueDue:
 	case c == '[' || c == '{': // where a value is due, only a limit refuses its first byte
 		failure.limit = ErrTooDeep
-	case c == '-' || IsDigit(c):
+	case c == '-' || chars.IsDigit(c):
 		failure.limit = ErrNumber
 	}
 	if failure.limit != nil {

@@ -3,7 +3,6 @@ package jsontree
 import (
 	"encoding/json"
 	"errors"
-	"math/big"
 	"math/rand/v2"
 	"reflect"
 	"strings"
@@ -56,38 +55,6 @@ func FuzzScanner(f *testing.F) {
 		}
 		if start := SkipSpace(text, 0); Extent(text, start) != Skip(text, start, 0) {
 			t.Fatalf("%q: Extent and Skip differ", text)
-		}
-	})
-}
-
-func FuzzDecimal(f *testing.F) {
-	numbers := []string{"0", "-0.0", "1", "1.0", "10e-1", "0.1e1", "-1", "100", "1e2", "0.0010", "9007199254740993", "9007199254740992.5",
-		"19.99", "0.01", "0.25", "7e-30", "1e30", "18446744073709551615", "36893488147419103230", "18446744073709551616", "1024"}
-	for _, a := range numbers {
-		for _, b := range numbers {
-			f.Add(a, b)
-		}
-	}
-	f.Fuzz(func(t *testing.T, a, b string) {
-		if !IsNumber(a) || !IsNumber(b) {
-			return
-		}
-		x, _ := new(big.Rat).SetString(a)
-		y, _ := new(big.Rat).SetString(b)
-		d, e := ParseDecimal(a), ParseDecimal(b)
-		if d.Compare(e) != x.Cmp(y) || d.IsInteger() != x.IsInt() || (d.String() == e.String()) != (x.Cmp(y) == 0) {
-			t.Fatalf("%s against %s: %d", a, b, d.Compare(e))
-		}
-		if plain, ok := d.PlainInteger(); ok && plain != x.Num().String() {
-			t.Fatalf("%s in plain digits is not %s", a, plain)
-		}
-		if y.Sign() <= 0 {
-			return
-		}
-		divisor, isMultiple := NewDivisor(e), new(big.Rat).Quo(x, y).IsInt()
-		isShort := d.sign != 0 && d.length() < 19
-		if divisor.Divides(d) != isMultiple || isShort && divisor.SurelyDivides(d.bigDigits().Uint64(), d.exponent()) && !isMultiple {
-			t.Fatalf("%s is a multiple of %s: want %v", a, b, isMultiple)
 		}
 	})
 }

@@ -3,6 +3,8 @@ package jsontree
 import (
 	"strconv"
 	"strings"
+
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // A Step leads from a container to one element: a key, or an index.
@@ -56,7 +58,7 @@ func (p Path) appendPointer(out []byte, anyIndex bool) []byte {
 		out = append(out, '/')
 		switch {
 		case step.Index < 0:
-			out = AppendToken(out, Cut(step.Key, maxShownKey))
+			out = AppendToken(out, chars.Cut(step.Key, maxShownKey))
 		case anyIndex:
 			out = append(out, '*')
 		default:
@@ -81,7 +83,7 @@ func (p Path) Append(out []byte) []byte {
 		if i > 0 {
 			out = append(out, '.')
 		}
-		out = append(out, Cut(step.Key, maxShownKey)...)
+		out = append(out, chars.Cut(step.Key, maxShownKey)...)
 	}
 	return out
 }

@@ -8,30 +8,12 @@ package jsontree
 
 import (
 	"strings"
-	"unsafe"
+
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // MaxDepth bounds nesting, and with it the stack of every recursive walk.
 const MaxDepth = 512
-
-// View returns data as a string without copying it. The string, and whatever
-// is sliced from it, must not be used once data changes.
-func View(data []byte) string {
-	return unsafe.String(unsafe.SliceData(data), len(data))
-}
-
-// Bytes is the reverse of [View]. The result must not be written to.
-func Bytes(text string) []byte {
-	return unsafe.Slice(unsafe.StringData(text), len(text))
-}
-
-// At returns the byte at i, or 0 past the end.
-func At(text string, i int) byte {
-	if uint(i) < uint(len(text)) {
-		return text[i]
-	}
-	return 0
-}
 
 // SkipSpace returns the offset of the first byte from i on that is not JSON whitespace.
 func SkipSpace(text string, i int) int {
@@ -41,12 +23,6 @@ func SkipSpace(text string, i int) int {
 	}
 	return i
 }
-
-// IsHex reports whether c is a hexadecimal digit.
-func IsHex(c byte) bool { return IsDigit(c) || (c|0x20)-'a' <= 'f'-'a' }
-
-// IsDigit reports whether c is an ASCII digit.
-func IsDigit(c byte) bool { return c-'0' <= 9 }
 
 // ScanLiteral scans the true, false or null at i.
 func ScanLiteral(text string, i int) int {
@@ -64,7 +40,7 @@ func ScanLiteral(text string, i int) int {
 
 // Skip scans the value at i, which lies inside depth containers.
 func Skip(text string, i, depth int) int {
-	switch At(text, i) {
+	switch chars.At(text, i) {
 	case '"':
 		i, _ = ScanString(text, i)
 	case '{':
@@ -82,7 +58,7 @@ func Skip(text string, i, depth int) int {
 func skipObject(text string, i, depth int) int {
 	i, more := Enter(text, i, depth)
 	for more {
-		if At(text, i) != '"' {
+		if chars.At(text, i) != '"' {
 			return ^i
 		}
 		i, _ = ScanString(text, i)
@@ -90,11 +66,11 @@ func skipObject(text string, i, depth int) int {
 			return i
 		}
 		i = SkipSpace(text, i)
-		if At(text, i) != ':' {
+		if chars.At(text, i) != ':' {
 			return ^i
 		}
 		i = Skip(text, SkipSpace(text, i+1), depth)
-		switch At(text, i) {
+		switch chars.At(text, i) {
 		case ',':
 			i = SkipSpace(text, i+1)
 		case '}':
@@ -109,12 +85,12 @@ func skipObject(text string, i, depth int) int {
 func skipArray(text string, i, depth int) int {
 	i, more := Enter(text, i, depth)
 	for more {
-		if At(text, i) == '"' {
+		if chars.At(text, i) == '"' {
 			i, _ = ScanString(text, i)
 		} else {
 			i = Skip(text, i, depth)
 		}
-		switch At(text, i) {
+		switch chars.At(text, i) {
 		case ',':
 			i = SkipSpace(text, i+1)
 		case ']':
@@ -136,7 +112,7 @@ func Enter(text string, i, depth int) (next int, more bool) {
 		return ^i, false
 	}
 	next = SkipSpace(text, i+1)
-	if At(text, next) == CloserOf(text[i]) {
+	if chars.At(text, next) == CloserOf(text[i]) {
 		return next + 1, false
 	}
 	return next, true
@@ -150,7 +126,7 @@ func Next(text string, i int, closer byte) (next int, more bool) {
 		return i, false
 	}
 	i = SkipSpace(text, i)
-	switch At(text, i) {
+	switch chars.At(text, i) {
 	case ',':
 		return SkipSpace(text, i+1), true
 	case closer:
@@ -162,7 +138,7 @@ func Next(text string, i int, closer byte) (next int, more bool) {
 // Colon steps from the end of a key to its value.
 func Colon(text string, i int) int {
 	i = SkipSpace(text, i)
-	if At(text, i) != ':' {
+	if chars.At(text, i) != ':' {
 		return ^i
 	}
 	return SkipSpace(text, i+1)
@@ -170,7 +146,7 @@ func Colon(text string, i int) int {
 
 // Key scans a member's key and colon, and returns the key and the value's offset.
 func Key(text string, i int) (key string, next int) {
-	if At(text, i) != '"' {
+	if chars.At(text, i) != '"' {
 		return "", ^i
 	}
 	end, _ := ScanString(text, i)
@@ -187,7 +163,7 @@ func Finish(text string, end int) error {
 		if end == len(text) {
 			return nil
 		}
-		return &Error{Problem: "unexpected " + describe(text, end) + " after the value", Place: PlaceOf(text, end)}
+		return errorAt(text, end, "unexpected "+describe(text, end)+" after the value")
 	}
 	return explain(text, ^end)
 }

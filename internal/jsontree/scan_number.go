@@ -1,12 +1,16 @@
 package jsontree
 
-import "math/bits"
+import (
+	"math/bits"
 
-func skipDigits(text string, i int) int {
-	for uint(i) < uint(len(text)) && IsDigit(text[i]) {
-		i++
-	}
-	return i
+	"github.com/agentcast/agentcast/internal/chars"
+	"github.com/agentcast/agentcast/internal/decimal"
+)
+
+// IsNumber reports whether text is exactly one JSON number within the limits.
+func IsNumber(text string) bool {
+	end, _ := ScanNumber(text, 0)
+	return end == len(text)
 }
 
 // ScanNumber scans the number at i, and reports whether it has neither a
@@ -14,7 +18,7 @@ func skipDigits(text string, i int) int {
 func ScanNumber(text string, i int) (end int, whole bool) {
 	// Most numbers lie within one word, apart from their sign.
 	start := i
-	if At(text, i) == '-' {
+	if chars.At(text, i) == '-' {
 		i++
 	}
 	if uint(i) >= uint(max(len(text)-7, 0)) {
@@ -47,10 +51,10 @@ func nonDigits(bytes uint64) uint64 {
 
 func scanAnyNumber(text string, i int) (end int, whole bool) {
 	start := i
-	if At(text, i) == '-' {
+	if chars.At(text, i) == '-' {
 		i++
 	}
-	end = skipDigits(text, i)
+	end = chars.SkipDigits(text, i)
 	switch {
 	case end == i:
 		return ^i, false
@@ -59,29 +63,29 @@ func scanAnyNumber(text string, i int) (end int, whole bool) {
 	}
 	digits := end - i
 	whole = true
-	if At(text, end) == '.' {
+	if chars.At(text, end) == '.' {
 		i, whole = end+1, false
-		end = skipDigits(text, i)
+		end = chars.SkipDigits(text, i)
 		if end == i {
 			return ^i, false
 		}
 		digits += end - i
 	}
-	if At(text, end)|0x20 == 'e' {
+	if chars.At(text, end)|0x20 == 'e' {
 		i, whole = end+1, false
-		if c := At(text, i); c == '+' || c == '-' {
+		if c := chars.At(text, i); c == '+' || c == '-' {
 			i++
 		}
-		end = skipDigits(text, i)
+		end = chars.SkipDigits(text, i)
 		if end == i {
 			return ^i, false
 		}
-		if exponentOf(text[i:end]) > MaxExponent {
+		if decimal.Exponent(text[i:end]) > decimal.MaxExponent {
 			return ^start, false
 		}
 		digits = max(digits, end-i)
 	}
-	if digits > MaxDigits {
+	if digits > decimal.MaxDigits {
 		return ^start, false
 	}
 	return end, whole

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"unsafe"
+
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // word returns the eight bytes at i, little-endian, in one load. The caller
@@ -62,12 +64,12 @@ func scanRestOfString(text string, i int) (end int, escaped bool) {
 			found = stops(paddedWord(text, i))
 		}
 		i += bits.TrailingZeros64(found) >> 3
-		switch c := At(text, i); {
+		switch c := chars.At(text, i); {
 		case c == '"':
 			return i + 1, escaped
 		case c != '\\':
 			return ^i, escaped
-		case isShortEscape[At(text, i+1)]:
+		case isShortEscape[chars.At(text, i+1)]:
 			i, escaped = i+2, true
 		default:
 			i, escaped = ScanEscape(text, i), true
@@ -101,14 +103,14 @@ var isShortEscape = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': 
 
 // ScanEscape scans the escape whose backslash is at i.
 func ScanEscape(text string, i int) int {
-	switch letter := At(text, i+1); {
+	switch letter := chars.At(text, i+1); {
 	case isShortEscape[letter]:
 		return i + 2
 	case letter != 'u':
 		return ^(i + 1)
 	}
 	for j := i + 2; j < i+6; j++ {
-		if uint(j) >= uint(len(text)) || !IsHex(text[j]) {
+		if uint(j) >= uint(len(text)) || !chars.IsHex(text[j]) {
 			return ^j
 		}
 	}

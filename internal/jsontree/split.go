@@ -3,6 +3,8 @@ package jsontree
 import (
 	"iter"
 	"strconv"
+
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // An Element is one item or member of a container, as text.
@@ -99,6 +101,6 @@ func Splits(text string) bool {
 		end = element.Offset + len(element.Text)
 	}
 	end = SkipSpace(text, end)
-	opener := At(text, SkipSpace(text, 0))
-	return At(text, end) == CloserOf(opener) && SkipSpace(text, end+1) == len(text)
+	opener := chars.At(text, SkipSpace(text, 0))
+	return chars.At(text, end) == CloserOf(opener) && SkipSpace(text, end+1) == len(text)
 }

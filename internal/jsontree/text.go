@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // Unquote returns the text of a string that [ScanString] accepted. Invalid
@@ -12,7 +14,7 @@ func Unquote(quoted string) string {
 	if body := quoted[1 : len(quoted)-1]; IsVerbatim(body) {
 		return body
 	}
-	return View(AppendUnquoted(make([]byte, 0, len(quoted)), quoted))
+	return chars.View(AppendUnquoted(make([]byte, 0, len(quoted)), quoted))
 }
 
 // IsVerbatim reports whether what stands between a string's quotes is also its text.
@@ -35,7 +37,7 @@ func isPlain(c byte) bool { return c-' ' < utf8.RuneSelf-' ' && c != '"' && c !=
 
 // AppendUnquoted appends what [Unquote] returns.
 func AppendUnquoted(dst []byte, quoted string) []byte {
-	body := validUTF8(quoted[1 : len(quoted)-1])
+	body := chars.ValidUTF8(quoted[1 : len(quoted)-1])
 	for {
 		i := strings.IndexByte(body, '\\')
 		if i < 0 {
@@ -51,20 +53,6 @@ func AppendUnquoted(dst []byte, quoted string) []byte {
 		dst = utf8.AppendRune(dst, r)
 		body = body[i+size:]
 	}
-}
-
-// AppendUTF8 appends text, with U+FFFD for each byte that is not valid UTF-8.
-func AppendUTF8(dst []byte, text string) []byte { return append(dst, validUTF8(text)...) }
-
-func validUTF8(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	valid := make([]byte, 0, len(text))
-	for _, r := range text {
-		valid = utf8.AppendRune(valid, r)
-	}
-	return View(valid)
 }
 
 // unescaped gives the byte for the letter of a short escape, and escapeLetters the reverse, where one is needed.
@@ -95,7 +83,7 @@ func DecodeEscape(text string) (r rune, size int) {
 func hexRune(digits string) (r rune) {
 	for i := range len(digits) {
 		digit := digits[i]
-		if !IsDigit(digit) {
+		if !chars.IsDigit(digit) {
 			digit += 9 // the low bits of a letter count from 1
 		}
 		r = r<<4 | rune(digit&0xf)
@@ -110,7 +98,7 @@ func AppendQuoted(dst []byte, text string) []byte {
 	if isShortAndPlain(text) {
 		return append(append(dst, text...), '"')
 	}
-	text = validUTF8(text)
+	text = chars.ValidUTF8(text)
 	start := 0
 	for i := skipRun(text, 0); i < len(text); i++ {
 		c := text[i]
@@ -131,18 +119,4 @@ func AppendQuoted(dst []byte, text string) []byte {
 }
 
 // Quote returns text as a JSON string.
-func Quote(text string) string { return View(AppendQuoted(nil, text)) }
-
-// Cut shortens text to limit characters, and marks the cut.
-func Cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for i := range text {
-		limit--
-		if limit < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
+func Quote(text string) string { return chars.View(AppendQuoted(nil, text)) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -48,7 +49,7 @@ func Parse(text []byte) (*Document, error) {
 
 // Generated returns the document of a 2020-12 schema that was written for a shape, which has limits of its own.
 func Generated(text []byte) (*Document, error) {
-	tree, err := jsontree.Parse(jsontree.View(text))
+	tree, err := jsontree.Parse(chars.View(text))
 	return &Document{tree: tree}, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -29,7 +30,7 @@ func NewFiles(texts map[string][]byte) *Files {
 	f := &Files{byName: map[string]func() (*Document, error){}, byID: map[string][]string{}}
 	for _, given := range slices.Sorted(maps.Keys(texts)) {
 		name, text := path.Clean(given), strings.TrimPrefix(string(texts[given]), "\uFEFF")
-		f.byName[name] = sync.OnceValues(func() (*Document, error) { return Parse(jsontree.Bytes(text)) })
+		f.byName[name] = sync.OnceValues(func() (*Document, error) { return Parse(chars.Bytes(text)) })
 		if id := idOf(name, text); id != "" {
 			f.byID[id] = append(f.byID[id], name)
 		}
@@ -40,7 +41,7 @@ func NewFiles(texts map[string][]byte) *Files {
 // idOf returns the URL that a file's $id, or draft 4's id, gives it; or "".
 func idOf(name, text string) string {
 	id := cmp.Or(jsontree.Lookup(text, "$id"), jsontree.Lookup(text, "id"))
-	if jsontree.At(id, 0) != '"' {
+	if chars.At(id, 0) != '"' {
 		return ""
 	}
 	resolved, err := fileURL(name).Parse(jsontree.Unquote(id))

@@ -14,7 +14,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -90,7 +90,7 @@ func (r *reader) explain(err error) error {
 			err = fmt.Errorf("%s: %w", r.documents[address].name, err)
 		}
 	}
-	return errors.New(jsontree.Cut(r.shorten(err.Error()), 500))
+	return errors.New(chars.Cut(r.shorten(err.Error()), 500))
 }
 
 // deepestCause picks one leaf error: the deepest, and of those the first by place.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -93,9 +94,9 @@ func (c *compileCost) add(schema *jsontree.Value) error {
 
 // checkLengths refuses a length that the library would wrap around.
 func checkLengths(schema *jsontree.Value) error {
-	largest := jsontree.ParseDecimal(fmt.Sprint(math.MaxInt))
+	largest := decimal.Parse(fmt.Sprint(math.MaxInt))
 	for _, keyword := range lengthLimits {
-		if v := schema.Get(keyword); v != nil && v.Kind == jsontree.Number && jsontree.ParseDecimal(v.Text).Compare(largest) > 0 {
+		if v := schema.Get(keyword); v != nil && v.Kind == jsontree.Number && decimal.Parse(v.Text).Compare(largest) > 0 {
 			return fmt.Errorf("%w: %s may be at most %d", limit.Err, keyword, math.MaxInt)
 		}
 	}
@@ -104,7 +105,7 @@ func checkLengths(schema *jsontree.Value) error {
 
 // numberCost estimates the steps of one exact operation on a number.
 func numberCost(digits string) int {
-	size := jsontree.ParseDecimal(digits).Size()
+	size := decimal.Parse(digits).Size()
 	return 400 + size*20 + size*size/200
 }
 
@@ -112,7 +113,7 @@ func numberCost(digits string) int {
 func treeBytes(v *jsontree.Value) int {
 	size := 200 + 2*len(v.Key) + 2*len(v.Text)
 	if v.Kind == jsontree.Number {
-		size += jsontree.ParseDecimal(v.Text).Size()
+		size += decimal.Parse(v.Text).Size()
 	}
 	for _, kid := range v.Kids {
 		size += treeBytes(kid)

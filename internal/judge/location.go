@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -43,7 +44,7 @@ func (at location) name(title string) string {
 	case title != "" && !strings.ContainsFunc(title, isNoPartOfWord):
 		name = title
 	}
-	return jsontree.Cut(cmp.Or(name, "Part"), longest)
+	return chars.Cut(cmp.Or(name, "Part"), longest)
 }
 
 func isNoPartOfWord(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
@@ -55,7 +56,7 @@ func (at location) String() string {
 		if place != "" {
 			place += "."
 		}
-		place += jsontree.Cut(name, 200)
+		place += chars.Cut(name, 200)
 	}
 	for tokens := at.tokens(); len(tokens) > 0; tokens = tokens[1:] {
 		hasName := len(tokens) > 1

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -123,7 +124,7 @@ func removeRepeats(v *jsontree.Value) (changed bool) {
 func canonical(v *jsontree.Value) *jsontree.Value {
 	c := &jsontree.Value{Kind: v.Kind, Key: v.Key, Text: v.Text}
 	if v.Kind == jsontree.Number {
-		c.Text = jsontree.ParseDecimal(v.Text).String()
+		c.Text = decimal.Parse(v.Text).String()
 	}
 	for _, kid := range v.Kids {
 		c.Kids = append(c.Kids, canonical(kid))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/pattern"
@@ -106,7 +107,7 @@ const maxChain = 256
 // checkChains refuses references that come back to a schema, or go on too far, without consuming input.
 func (r *reader) checkChains(root *schema.Node) error {
 	nodes := schema.Reach([]*schema.Node{root}, (*schema.Node).Children)
-	where := func(n *schema.Node) string { return jsontree.Cut(r.shorten(r.origins[n].Location), 200) }
+	where := func(n *schema.Node) string { return chars.Cut(r.shorten(r.origins[n].Location), 200) }
 	if cycle := schema.FindCycle(nodes, (*schema.Node).InPlace); cycle != nil {
 		return fmt.Errorf("the references at %q form a cycle that consumes no input; put one inside properties or items", where(cycle[0]))
 	}

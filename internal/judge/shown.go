@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"strconv"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -20,15 +21,15 @@ const (
 // shown quotes a value as JSON, cut short, in time that does not grow with it.
 func shown(v *jsontree.Value) string {
 	if v.Kind == jsontree.Number {
-		return jsontree.Cut(v.Text, maxShown)
+		return chars.Cut(v.Text, maxShown)
 	}
 	room := maxShown
-	return jsontree.Cut(beginning(v, &room).String(), maxShown)
+	return chars.Cut(beginning(v, &room).String(), maxShown)
 }
 
 // beginning returns as much of v as could fill the room, counting a character for each value.
 func beginning(v *jsontree.Value, room *int) *jsontree.Value {
-	start := &jsontree.Value{Kind: v.Kind, Key: jsontree.Cut(v.Key, maxShown), Text: jsontree.Cut(v.Text, maxShown)}
+	start := &jsontree.Value{Kind: v.Kind, Key: chars.Cut(v.Key, maxShown), Text: chars.Cut(v.Text, maxShown)}
 	*room--
 	for _, kid := range v.Kids {
 		if *room < 0 {
@@ -47,7 +48,7 @@ func shownRule(n *schema.Node, keyword string) string {
 }
 
 func digits(n *schema.Node, number *big.Rat, keywords ...string) string {
-	return jsontree.Cut(writtenDigits(n, number, keywords...), maxShown)
+	return chars.Cut(writtenDigits(n, number, keywords...), maxShown)
 }
 
 func choices(values []*jsontree.Value) string {

@@ -8,12 +8,13 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
 func neededBy(key string) string {
-	return ", which is needed when '" + jsontree.Cut(key, maxShown) + "' is present"
+	return ", which is needed when '" + chars.Cut(key, maxShown) + "' is present"
 }
 
 // word puts one of the library's errors, at value v of node n, in agentcast's words.
@@ -33,12 +34,12 @@ func word(cause jsonschema.ErrorKind, n *schema.Node, v *jsontree.Value) Fault {
 		found.Hint = example(n)
 		return found
 	case *kind.Pattern:
-		start := jsontree.Cut(cause.Want, maxShown)
+		start := chars.Cut(cause.Want, maxShown)
 		if start == cause.Want || n.Format == "" {
 			return should("pattern", "match /"+start+"/")
 		}
 		// Tools write a long pattern for a format, whose name says more than its start.
-		found := should("pattern", "be a valid "+jsontree.Cut(n.Format, maxShown)+" that matches /"+start+"/")
+		found := should("pattern", "be a valid "+chars.Cut(n.Format, maxShown)+" that matches /"+start+"/")
 		if n.FormatCheck != nil && (libraryPattern{n.Pattern}).MatchString(n.FormatCheck.Example) {
 			found.Hint = example(n)
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // maxNesting bounds the stack of everything that walks a syntax.
@@ -89,7 +89,7 @@ func (p *parser) fail(cause string, start int) {
 	if start == 0 || end <= start {
 		end = len(p.source)
 	}
-	p.stop(fmt.Errorf("invalid pattern: %s: `%s`", cause, jsontree.Cut(p.source[start:end], 100)))
+	p.stop(fmt.Errorf("invalid pattern: %s: `%s`", cause, chars.Cut(p.source[start:end], 100)))
 }
 
 func (p *parser) stop(err error) {
@@ -107,7 +107,7 @@ func (p *parser) more() bool { return p.pos < len(p.source) }
 func (p *parser) rest() string { return p.source[p.pos:] }
 
 // peek returns the next byte, or 0 at the end.
-func (p *parser) peek() byte { return jsontree.At(p.source, p.pos) }
+func (p *parser) peek() byte { return chars.At(p.source, p.pos) }
 
 func (p *parser) sees(prefix string) bool { return strings.HasPrefix(p.rest(), prefix) }
 

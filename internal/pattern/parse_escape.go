@@ -7,7 +7,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // escape reads what follows the backslash at start, outside a class.
@@ -137,12 +137,12 @@ func isOctal(c byte) bool { return '0' <= c && c <= '7' }
 
 // seesOctal reports whether RE2 would read an octal escape: a zero, or two octal digits.
 func (p *parser) seesOctal() bool {
-	return p.peek() == '0' || isOctal(p.peek()) && isOctal(jsontree.At(p.source, p.pos+1))
+	return p.peek() == '0' || isOctal(p.peek()) && isOctal(chars.At(p.source, p.pos+1))
 }
 
 func (p *parser) octalEscape() (r rune) {
 	// JavaScript has only \0, with no digit after it.
-	if isDigit(jsontree.At(p.source, p.pos+1)) {
+	if isDigit(chars.At(p.source, p.pos+1)) {
 		p.notPortable()
 	}
 	for end := p.pos + 3; p.pos < end && isOctal(p.peek()); p.pos++ {

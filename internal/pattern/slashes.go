@@ -3,7 +3,7 @@ package pattern
 import (
 	"strings"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // End finds the slash that closes the pattern of a shape that starts at i, or -1. One that is escaped or in a class is data.
@@ -12,7 +12,7 @@ import (
 func End(text string, i int) int {
 	end := closingSlash(text, i, true)
 	// Nothing of the kind follows a type, so this slash opens the next pattern.
-	opensAnother := isWordByte(jsontree.At(text, end+1)) || strings.IndexByte(`^\.`, jsontree.At(text, end+1)) >= 0
+	opensAnother := isWordByte(chars.At(text, end+1)) || strings.IndexByte(`^\.`, chars.At(text, end+1)) >= 0
 	if end < 0 || opensAnother {
 		return closingSlash(text, i, false)
 	}
@@ -36,10 +36,10 @@ func closingSlash(text string, i int, bracketIsData bool) int {
 // classEnd returns the offset of the bracket that closes the class at start, or the end of the text.
 func classEnd(text string, start int, bracketIsData bool) int {
 	i := start + 1
-	if jsontree.At(text, i) == '^' {
+	if chars.At(text, i) == '^' {
 		i++
 	}
-	if bracketIsData && jsontree.At(text, i) == ']' {
+	if bracketIsData && chars.At(text, i) == ']' {
 		i++
 	}
 	for i < len(text) {

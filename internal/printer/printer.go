@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -78,7 +79,7 @@ func pascalCase(text string) string {
 	const longestName = 40
 	isApart := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	var name []rune
-	for word := range strings.FieldsFuncSeq(jsontree.Cut(text, longestName), isApart) {
+	for word := range strings.FieldsFuncSeq(chars.Cut(text, longestName), isApart) {
 		letters := []rune(word)
 		letters[0] = unicode.ToUpper(letters[0])
 		name = append(name, letters...)

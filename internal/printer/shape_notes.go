@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/pattern"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -14,9 +15,9 @@ import (
 // maxShown is the most characters of a value or a pattern in a note.
 const maxShown = 60
 
-func shortValue(v *jsontree.Value) string { return jsontree.Cut(v.String(), maxShown) }
+func shortValue(v *jsontree.Value) string { return chars.Cut(v.String(), maxShown) }
 
-func shortPattern(p *pattern.Pattern) string { return "/" + jsontree.Cut(p.String(), maxShown) + "/" }
+func shortPattern(p *pattern.Pattern) string { return "/" + chars.Cut(p.String(), maxShown) + "/" }
 
 func (w *shapeWriter) note(n *schema.Node, format string, args ...any) {
 	note := Note{Message: fmt.Sprintf(format, args...)}
@@ -37,7 +38,7 @@ func (w *shapeWriter) noteLostRules(n *schema.Node) {
 		w.lose(n, "that no more than one of the alternatives matches")
 	}
 	if n.MultipleOf != "" {
-		w.lose(n, "multipleOf: "+jsontree.Cut(n.MultipleOf, maxShown))
+		w.lose(n, "multipleOf: "+chars.Cut(n.MultipleOf, maxShown))
 	}
 	if rangeText(n.MemberCount) != "" {
 		w.lose(n, "the number of keys "+rangeText(n.MemberCount))
@@ -84,7 +85,7 @@ func keywordsOf(n *schema.Node) (keywords []string) {
 	isForbidden := func(f schema.Field) bool { return f.Node != nil && f.Node.Never }
 	switch {
 	case len(n.Fields) == 1 && slices.ContainsFunc(n.Fields, isForbidden):
-		keywords = append(keywords, "that the key "+Quote(jsontree.Cut(n.Fields[0].Name, maxShown))+" is forbidden")
+		keywords = append(keywords, "that the key "+Quote(chars.Cut(n.Fields[0].Name, maxShown))+" is forbidden")
 	case n.Fields != nil:
 		keywords = append(keywords, "these properties")
 	}

@@ -3,7 +3,7 @@ package provider
 import (
 	"strings"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // Gemini's keys come in camel case from its API, and in snake case from its Python SDK.
@@ -15,7 +15,7 @@ func isGemini(body object) bool {
 	}
 	candidates := body.objects("candidates")
 	if len(candidates) == 0 {
-		return jsontree.At(body.raw("candidates"), 0) == '[' && len(body) == 1
+		return chars.At(body.raw("candidates"), 0) == '[' && len(body) == 1
 	}
 	return candidates[0].object("content") != nil || candidates[0].has("finishReason", "finish_reason")
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -12,7 +13,7 @@ type object []jsontree.Element
 
 // objectOf splits valid JSON. Anything but an object has no members.
 func objectOf(text string) object {
-	if jsontree.At(text, 0) != '{' {
+	if chars.At(text, 0) != '{' {
 		return nil
 	}
 	const usualMembers = 8
@@ -42,7 +43,7 @@ func (o object) has(spellings ...string) bool { return o.raw(spellings...) != ""
 // text returns a string's text, or "" for anything else.
 func (o object) text(spellings ...string) string {
 	raw := o.raw(spellings...)
-	if jsontree.At(raw, 0) != '"' {
+	if chars.At(raw, 0) != '"' {
 		return ""
 	}
 	return jsontree.Unquote(raw)
@@ -61,7 +62,7 @@ func (o object) object(spellings ...string) object { return objectOf(o.raw(spell
 // objects returns the objects in a list.
 func (o object) objects(key string) []object {
 	list := o.raw(key)
-	if jsontree.At(list, 0) != '[' {
+	if chars.At(list, 0) != '[' {
 		return nil
 	}
 	var items []object

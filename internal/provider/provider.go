@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -101,7 +102,7 @@ func (r *Response) first(answers []object) object {
 
 // addCall takes a call's arguments as a string or as an object. A call without any has an empty object.
 func (r *Response) addCall(name, arguments string) {
-	if jsontree.At(arguments, 0) == '"' {
+	if chars.At(arguments, 0) == '"' {
 		arguments = jsontree.Unquote(arguments)
 	}
 	if strings.TrimSpace(arguments) == "" {

@@ -3,6 +3,7 @@ package schema
 import (
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -11,7 +12,7 @@ type Enum struct {
 	Values []*jsontree.Value
 
 	kinds jsontree.Kind
-	exact []jsontree.Decimal // of the first few values
+	exact []decimal.Decimal // of the first few values
 	// texts and others hold positions from 1. Others has numbers as written and in canonical form, true, false and null.
 	texts, others map[string]int
 }
@@ -37,9 +38,9 @@ func (e *Enum) Add(value *jsontree.Value) {
 	e.kinds |= value.Kind
 	switch count := len(e.Values); {
 	case count <= fewValues:
-		var exact jsontree.Decimal
+		var exact decimal.Decimal
 		if value.Kind == jsontree.Number {
-			exact = jsontree.ParseDecimal(value.Text)
+			exact = decimal.Parse(value.Text)
 		}
 		e.exact = append(e.exact, exact)
 	case count == fewValues+1:
@@ -58,7 +59,7 @@ func (e *Enum) index(at int) {
 		e.texts[value.Text] = at + 1
 	case jsontree.Number:
 		e.others[value.Text] = at + 1
-		e.others[jsontree.ParseDecimal(value.Text).String()] = at + 1
+		e.others[decimal.Parse(value.Text).String()] = at + 1
 	case jsontree.Boolean, jsontree.Null:
 		e.others[value.Text] = at + 1
 	}
@@ -78,7 +79,7 @@ func (e *Enum) Find(kind jsontree.Kind, text string) int {
 		return at - 1
 	}
 	var canonical [64]byte
-	return e.others[string(jsontree.ParseDecimal(text).Append(canonical[:0]))] - 1
+	return e.others[string(decimal.Parse(text).Append(canonical[:0]))] - 1
 }
 
 func (e *Enum) search(kind jsontree.Kind, text string) int {
@@ -91,7 +92,7 @@ func (e *Enum) search(kind jsontree.Kind, text string) int {
 		return -1
 	}
 	// The number may be written in another way, as 1.0 is.
-	number := jsontree.ParseDecimal(text)
+	number := decimal.Parse(text)
 	for i, value := range e.Values {
 		if value.Kind == kind && e.exact[i].Compare(number) == 0 {
 			return i

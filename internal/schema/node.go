@@ -11,6 +11,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
@@ -170,7 +171,7 @@ func LeaveNoNumber(bounds []Bound, wholeOnly bool) bool {
 	if wholeOnly {
 		return lower.InnermostInteger().Cmp(upper.InnermostInteger()) > 0
 	}
-	order := jsontree.ParseDecimal(lower.Digits).Compare(jsontree.ParseDecimal(upper.Digits))
+	order := decimal.Parse(lower.Digits).Compare(decimal.Parse(upper.Digits))
 	excludesAnEnd := lower.Exclusive || upper.Exclusive
 	return order > 0 || order == 0 && excludesAnEnd
 }

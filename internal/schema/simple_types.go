@@ -3,6 +3,7 @@ package schema
 import (
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -164,7 +165,7 @@ func tightestBound(set Set, side Side) (tightest Bound, found bool) {
 }
 
 func (b Bound) isTighterThan(other Bound) bool {
-	inward := jsontree.ParseDecimal(b.Digits).Compare(jsontree.ParseDecimal(other.Digits)) * int(b.Side)
+	inward := decimal.Parse(b.Digits).Compare(decimal.Parse(other.Digits)) * int(b.Side)
 	return inward > 0 || inward == 0 && b.Exclusive
 }
 

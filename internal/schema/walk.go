@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 func present(nodes ...*Node) []*Node {
@@ -130,7 +130,7 @@ func (c Cycle) String() string {
 		}
 	}
 	// Only a reference leads back, and its target has a name.
-	return jsontree.Cut(strings.Join(append(names, names[0]), " -> "), 200)
+	return chars.Cut(strings.Join(append(names, names[0]), " -> "), 200)
 }
 
 // FindLongChain returns the first of the nodes from which a chain of nodes in

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/agentcast/agentcast/cmd/internal/textfile"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -103,7 +104,7 @@ func (r *run) judge(c *chunk, next *result, out []byte) []byte {
 	tally.line = c.firstLine
 	for rest := c.text; len(rest) > 0; tally.line++ {
 		if isText && r.handle.SkipValid != nil {
-			length, lines := r.handle.SkipValid(jsontree.View(rest))
+			length, lines := r.handle.SkipValid(chars.View(rest))
 			rest = rest[length:]
 			tally.line += lines
 			tally.Valid += lines
@@ -113,7 +114,7 @@ func (r *run) judge(c *chunk, next *result, out []byte) []byte {
 		// Files that were joined with cat each bring their BOM.
 		text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 		switch {
-		case jsontree.SkipSpace(jsontree.View(text), 0) == len(text):
+		case jsontree.SkipSpace(chars.View(text), 0) == len(text):
 		case isText || textfile.IsText(text):
 			out = r.handle.Judge(out, Record{Line: tally.line, Text: text}, tally)
 		default:

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/cmd/internal/textfile"
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
 )
@@ -135,7 +135,7 @@ func (t *Tally) count(c *Count) {
 		t.at = map[kind]int{}
 	}
 	first := *c
-	first.Message = strings.Clone(jsontree.Cut(c.Message, maxPatternSize)) // which may be a part of the record
+	first.Message = strings.Clone(chars.Cut(c.Message, maxPatternSize)) // which may be a part of the record
 	t.at[key] = len(t.counts)
 	t.counts = append(t.counts, first)
 }

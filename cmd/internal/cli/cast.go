@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentcast/agentcast/compiler"
 	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/retry"
@@ -93,7 +94,7 @@ func (c *caster) shown(outcome retry.Outcome) retry.Outcome {
 
 func (c *caster) check(text string, opts []extract.Option) (retry.Outcome, error) {
 	if c.isResponse {
-		return retry.CheckResponse(jsontree.Bytes(text), c.validator, opts...)
+		return retry.CheckResponse(chars.Bytes(text), c.validator, opts...)
 	}
 	return retry.Check(text, c.validator, opts...)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/agentcast/agentcast/cmd/internal/batch"
 	"github.com/agentcast/agentcast/cmd/internal/textfile"
 	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/provider"
@@ -111,7 +112,7 @@ func (r *recordCaster) castRecord(record batch.Record, buffer *[]byte, tally *ba
 	if record.Err != nil {
 		return "", outcome, record.Err
 	}
-	line := strings.TrimSpace(jsontree.View(record.Text))
+	line := strings.TrimSpace(chars.View(record.Text))
 	if r.isResponse && r.pointers == (pointerFlags{}) { // reading the response checks the line
 		outcome, err = r.check(line, r.options)
 		return "", outcome, err
@@ -131,9 +132,9 @@ func (r *recordCaster) castRecord(record batch.Record, buffer *[]byte, tally *ba
 
 	var reply string
 	switch {
-	case jsontree.At(field, 0) == '"':
+	case chars.At(field, 0) == '"':
 		*buffer = jsontree.AppendUnquoted((*buffer)[:0], field)
-		reply = jsontree.View(*buffer)
+		reply = chars.View(*buffer)
 	case jsontree.KindAt(field, 0)&jsontree.Container != 0:
 		reply = field
 	case r.isResponse || provider.FinishOf(finishReason).IsAnswered(): // any other finish reason says why there is no reply
@@ -154,7 +155,7 @@ func (r *recordCaster) idIn(line string, tally *batch.Tally) string {
 
 func (r *recordCaster) finishReasonIn(line string, tally *batch.Tally) string {
 	reason := jsontree.Lookup(line, r.finishTokens...)
-	if jsontree.At(reason, 0) != '"' {
+	if chars.At(reason, 0) != '"' {
 		tally.Warn("some lines have no finish reason at " + r.pointers.finish + ", and were judged by their text alone")
 		return ""
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"sync"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/retry"
 )
@@ -53,7 +54,7 @@ func appendMember(out []byte, head, text string) []byte {
 
 // checkedLookup is [jsontree.Check] and [jsontree.Lookup] in one pass over a line that is an object.
 func checkedLookup(line string, tokens []string) (string, error) {
-	if len(tokens) == 0 || jsontree.At(line, 0) != '{' {
+	if len(tokens) == 0 || chars.At(line, 0) != '{' {
 		return jsontree.Lookup(line, tokens...), jsontree.Check(line)
 	}
 	var member string

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -20,7 +21,7 @@ func newLine(depth int) string { return deepestIndent[:len("\n")+2*depth] }
 func (in indenter) Write(lines []byte) (int, error) {
 	out := bufio.NewWriter(in.out)
 	depth := 0
-	for rest := jsontree.View(lines); rest != ""; {
+	for rest := chars.View(lines); rest != ""; {
 		token := firstToken(rest)
 		rest = rest[len(token):]
 		switch token {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentcast/agentcast/cmd/internal/batch"
 	"github.com/agentcast/agentcast/compiler"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -53,7 +54,7 @@ func (run *inference) readDocument(args []string) error {
 	if err != nil {
 		return err
 	}
-	err = run.samples.Add(jsontree.Bytes(text))
+	err = run.samples.Add(chars.Bytes(text))
 	syntax, isSyntax := errors.AsType[*jsontree.Error](err)
 	switch {
 	case err == nil:
@@ -94,7 +95,7 @@ func (run *inference) readLines(args []string) error {
 // withoutLine words the error of a sample that is one line, and so has no lines of its own.
 func withoutLine(err error) string {
 	if syntax, ok := errors.AsType[*jsontree.Error](err); ok {
-		return syntax.WithoutLine()
+		return jsontree.WithoutLine(syntax)
 	}
 	return err.Error()
 }

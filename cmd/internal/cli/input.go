@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/agentcast/agentcast/cmd/internal/textfile"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -128,5 +129,5 @@ func (in input) text() (string, error) {
 		return "", fmt.Errorf("%s: %w", in.name, err)
 	}
 	// A line break inside a model's string is one newline, however the file was saved.
-	return strings.ReplaceAll(jsontree.View(data), "\r\n", "\n"), nil
+	return strings.ReplaceAll(chars.View(data), "\r\n", "\n"), nil
 }

@@ -70,7 +70,7 @@ func (n numbering) start(out []byte, record batch.Record) []byte {
 func appendError(out []byte, err error) []byte {
 	var problem string
 	if syntax, ok := err.(*jsontree.Error); ok { //nolint:errorlint // the validator does not wrap it, and this is the hot path
-		problem = syntax.WithoutLine()
+		problem = jsontree.WithoutLine(syntax)
 	} else {
 		problem = err.Error()
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -63,7 +64,7 @@ type escaper struct{ out io.Writer }
 
 func (e escaper) Write(lines []byte) (int, error) {
 	escaped := make([]byte, 0, len(lines))
-	for _, r := range jsontree.View(lines) {
+	for _, r := range chars.View(lines) {
 		if r > ' ' && controlsTerminal(r) {
 			escaped = fmt.Appendf(escaped, `\u%04x`, r)
 		} else {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/cmd/internal/batch"
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // summarize gives the counts of a run, and its commonest faults.
@@ -51,7 +51,7 @@ func describeFault(fault batch.Count, flags lineFlags) string {
 		text += " of " + fault.File
 	}
 	if fault.Message != "" {
-		text += ": " + jsontree.Cut(fault.Message, longest)
+		text += ": " + chars.Cut(fault.Message, longest)
 	}
 	return text
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentcast/agentcast/cmd/internal/batch"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/check"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/validator"
@@ -50,7 +51,7 @@ func (a *app) validate(in input, file string, v *validator.Validator) error {
 	if err != nil {
 		return err
 	}
-	err = v.Validate(jsontree.Bytes(text))
+	err = v.Validate(chars.Bytes(text))
 	if failure, invalid := errors.AsType[*validator.Error](err); invalid {
 		a.warn(failure.Warnings...)
 		return a.printVerdict(verdict{File: file, Error: failure.Error()}, false)

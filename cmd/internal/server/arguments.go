@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/compiler"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
@@ -102,7 +103,7 @@ func (args arguments) flag(name string) (bool, error) {
 // unwrapped returns an argument's JSON, which some clients send inside a string.
 func (args arguments) unwrapped(name string) string {
 	text := args.given(name)
-	if jsontree.At(text, 0) == '"' {
+	if chars.At(text, 0) == '"' {
 		return strings.TrimSpace(strings.TrimPrefix(jsontree.Unquote(text), "\uFEFF"))
 	}
 	return text
@@ -184,11 +185,11 @@ func (s *Server) compiled(args arguments) (v *validator.Validator, err error) {
 	case name == "shape_name":
 		return s.namedValidator(args)
 	case name == "schema":
-		v, err = s.cache.CompileSchemaWith(s.refs, jsontree.Bytes(args.unwrapped(name)))
+		v, err = s.cache.CompileSchemaWith(s.refs, chars.Bytes(args.unwrapped(name)))
 	case jsontree.KindAt(text, 0)&(jsontree.Container|jsontree.String) == 0:
 		return nil, wrongKind(name, "an object, an array or a type string", text)
 	default:
-		v, err = s.cache.Compile(jsontree.Bytes(text))
+		v, err = s.cache.Compile(chars.Bytes(text))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("argument '%s': %w", name, err)

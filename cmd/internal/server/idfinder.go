@@ -1,6 +1,9 @@
 package server
 
-import "github.com/agentcast/agentcast/internal/jsontree"
+import (
+	"github.com/agentcast/agentcast/internal/chars"
+	"github.com/agentcast/agentcast/internal/jsontree"
+)
 
 func findID(line []byte) string {
 	var finder idFinder
@@ -57,7 +60,7 @@ func (f *idFinder) step(c byte) bool {
 }
 
 func (f *idFinder) endMember() {
-	member := jsontree.View(f.member)
+	member := chars.View(f.member)
 	f.member = f.member[:0]
 	key, at := jsontree.Key(member, jsontree.SkipSpace(member, 0))
 	if key != "id" || at <= 0 || len(member) > maxIDMember {

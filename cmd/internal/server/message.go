@@ -7,6 +7,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -42,10 +43,10 @@ func (m *message) into(ctx context.Context) context.Context {
 
 // lift splits a message. It returns the response instead if the message is refused.
 func lift(line []byte) (m *message, refusal []byte) {
-	text := strings.TrimPrefix(jsontree.View(line), "\uFEFF")
+	text := strings.TrimPrefix(chars.View(line), "\uFEFF")
 	// JSON past a limit goes on, so that the tool can name the argument.
 	err := jsontree.Check(text)
-	isObject := jsontree.At(text, jsontree.SkipSpace(text, 0)) == '{'
+	isObject := chars.At(text, jsontree.SkipSpace(text, 0)) == '{'
 	isPastLimit := isObject && errors.Is(err, limit.Err)
 	switch {
 	case err != nil && !isPastLimit:
@@ -59,9 +60,9 @@ func lift(line []byte) (m *message, refusal []byte) {
 	switch {
 	case len(m.envelope) > maxEnvelope:
 		return nil, errorResponse(findID(line), mcp.INVALID_REQUEST, "limit exceeded: apart from its arguments a message may be at most 256 KiB")
-	case isPastLimit && jsontree.At(m.arguments, 0) == '{' && !jsontree.Splits(m.arguments):
+	case isPastLimit && chars.At(m.arguments, 0) == '{' && !jsontree.Splits(m.arguments):
 		return nil, errorResponse(findID(line), mcp.PARSE_ERROR, "the arguments are not valid JSON")
-	case isPastLimit && jsontree.Check(jsontree.View(m.envelope)) != nil:
+	case isPastLimit && jsontree.Check(chars.View(m.envelope)) != nil:
 		return nil, errorResponse(findID(line), mcp.INVALID_REQUEST, err.Error())
 	case asksUnknownVersion:
 		return nil, unsupportedVersion(findID(line), m.version)
@@ -71,7 +72,7 @@ func lift(line []byte) (m *message, refusal []byte) {
 
 // split takes the members that we need out of an object.
 func split(text string) *message {
-	m := &message{envelope: jsontree.Bytes(text)}
+	m := &message{envelope: chars.Bytes(text)}
 	paramsAt := 0
 	for member := range jsontree.Elements(text) {
 		switch member.Key {
@@ -88,10 +89,10 @@ func split(text string) *message {
 		case "arguments":
 			start := paramsAt + member.Offset
 			m.arguments = member.Text
-			m.envelope = jsontree.Bytes(text[:start] + "{}" + text[start+len(member.Text):])
+			m.envelope = chars.Bytes(text[:start] + "{}" + text[start+len(member.Text):])
 		case "_meta":
 			version := jsontree.Lookup(member.Text, mcp.MetaKeyProtocolVersion)
-			if jsontree.At(version, 0) == '"' && jsontree.Check(version) == nil {
+			if chars.At(version, 0) == '"' && jsontree.Check(version) == nil {
 				m.version = jsontree.Unquote(version)
 			}
 		}

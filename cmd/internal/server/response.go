@@ -8,6 +8,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -20,7 +21,7 @@ func responseOf(id, member string) []byte {
 	if id == "" {
 		return []byte(`{"jsonrpc":"2.0",` + member + "}")
 	}
-	return jsontree.AppendUTF8(nil, `{"jsonrpc":"2.0","id":`+id+","+member+"}")
+	return []byte(chars.ValidUTF8(`{"jsonrpc":"2.0","id":` + id + "," + member + "}"))
 }
 
 // withoutNullID corrects an error that mcp-go wrote for a message whose id it did not know.
@@ -39,17 +40,17 @@ func tooLarge(id string) []byte {
 
 func unsupportedVersion(id, version string) []byte {
 	const longest = 100
-	failure := mcp.UnsupportedProtocolVersionError{Version: jsontree.Cut(version, longest), Supported: mcp.ValidProtocolVersions}
+	failure := mcp.UnsupportedProtocolVersionError{Version: chars.Cut(version, longest), Supported: mcp.ValidProtocolVersions}
 	details, _ := json.Marshal(failure.JSONRPCError().Error) // it holds only strings and a number
 	return responseOf(id, `"error":`+string(details))
 }
 
 func encodeResponse(m *message, response mcp.JSONRPCMessage) []byte {
 	if result := plainResult(response); result != nil { // mcp-go would encode and check it three times over
-		text := jsontree.View(result.RawStructuredContent)
+		text := chars.View(result.RawStructuredContent)
 		out := make([]byte, 0, 128+3*len(text))
 		out = append(out, `{"jsonrpc":"2.0","id":`...)
-		out = jsontree.AppendUTF8(out, m.id)
+		out = append(out, chars.ValidUTF8(m.id)...)
 		out = append(out, `,"result":{"content":[{"type":"text","text":`...)
 		out = jsontree.AppendQuoted(out, text)
 		out = append(out, `}],"structuredContent":`...)

@@ -15,6 +15,7 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/agentcast/agentcast/cmd/internal/version"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/validator"
@@ -101,9 +102,9 @@ func (s *Server) handler(t tool) mcpserver.ToolHandlerFunc {
 			s.observe(t.name, o, time.Since(start))
 		}
 		if err != nil {
-			return mcp.NewToolResultError(t.name + ": " + jsontree.Cut(err.Error(), maxErrorText)), nil
+			return mcp.NewToolResultError(t.name + ": " + chars.Cut(err.Error(), maxErrorText)), nil
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(jsontree.View(text))}, RawStructuredContent: text}, nil
+		return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(chars.View(text))}, RawStructuredContent: text}, nil
 	}
 }
 
@@ -131,7 +132,7 @@ func (s *Server) call(t tool, known []string, m *message) ([]byte, outcome, erro
 		return nil, failed, err
 	}
 	text = withWarnings(text, warnings)
-	if !fitsMessage(jsontree.View(text), len(m.envelope)) {
+	if !fitsMessage(chars.View(text), len(m.envelope)) {
 		return nil, failed, fmt.Errorf("%w: the result, which is sent both as text and as structuredContent, would pass the 10 MiB of an MCP message; "+
 			"send less at once, or use the agentcast command", limit.Err)
 	}

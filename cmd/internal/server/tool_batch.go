@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/cmd/internal/batch"
+	"github.com/agentcast/agentcast/internal/chars"
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -59,7 +61,7 @@ func (s *Server) validateBatch(ctx context.Context, args arguments) (any, outcom
 	failures, failureBytes := []batchFailure{}, 0
 	ctx = limit.Share(ctx)
 	for value := range values {
-		err := v.ValidateContext(ctx, jsontree.Bytes(value))
+		err := v.ValidateContext(ctx, chars.Bytes(value))
 		if errors.Is(err, limit.ErrWork) || errors.Is(err, context.Canceled) {
 			return nil, failed, fmt.Errorf("at index %d: %w", tally.Total(), err)
 		}
@@ -104,10 +106,10 @@ func valuesOf(args arguments) (iter.Seq[string], error) {
 func maxFailuresOf(args arguments) (int, error) {
 	text := cmp.Or(args.unwrapped("max_failures"), "100")
 	if jsontree.IsNumber(text) {
-		digits, _ := jsontree.ParseDecimal(text).PlainInteger()
+		digits, _ := decimal.Parse(text).PlainInteger()
 		if count, err := strconv.Atoi(digits); err == nil && count >= 0 {
 			return count, nil
 		}
 	}
-	return 0, fmt.Errorf("argument 'max_failures' must be a whole number, 0 or more, got %s", jsontree.Cut(text, 60))
+	return 0, fmt.Errorf("argument 'max_failures' must be a whole number, 0 or more, got %s", chars.Cut(text, 60))
 }

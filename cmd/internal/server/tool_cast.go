@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/agentcast/agentcast/extract"
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/provider"
 	"github.com/agentcast/agentcast/retry"
 )
@@ -54,7 +54,7 @@ func (s *Server) castResponse(ctx context.Context, args arguments) (any, outcome
 	var result retry.Outcome
 	var err error
 	if name == "response" {
-		result, err = retry.CheckResponse(jsontree.Bytes(reply), v, opts...)
+		result, err = retry.CheckResponse(chars.Bytes(reply), v, opts...)
 	} else {
 		result, err = retry.Check(reply, v, opts...)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/retry"
 )
@@ -44,7 +45,7 @@ func (*Server) buildRetryPrompt(_ context.Context, args arguments) (any, outcome
 	case last[0] != '{':
 		return nil, failed, fmt.Errorf(`argument 'attempts' must hold objects such as {"text": "...", "error": "..."}, got %s`, jsontree.KindAt(last, 0))
 	}
-	if text := jsontree.Lookup(last, "error"); jsontree.At(text, 0) == '"' {
+	if text := jsontree.Lookup(last, "error"); chars.At(text, 0) == '"' {
 		problem = jsontree.Unquote(text)
 	}
 	shape, err := expectedShape(args)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/validator"
 )
@@ -40,7 +41,7 @@ func (s *Server) validateResponse(ctx context.Context, args arguments) (any, out
 	if err := cmp.Or(shapeErr, valueErr, detailsErr); err != nil {
 		return nil, failed, err
 	}
-	err := v.ValidateContext(ctx, jsontree.Bytes(cmp.Or(value, "null")))
+	err := v.ValidateContext(ctx, chars.Bytes(cmp.Or(value, "null")))
 	if err == nil && value == "" {
 		err = &validator.Error{Issues: []validator.Issue{{Code: "required", Message: "expected a value"}}}
 	}

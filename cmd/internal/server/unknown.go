@@ -7,6 +7,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -38,7 +39,7 @@ func (args arguments) unknown(known []string) (warnings []string) {
 // nearestName returns the name that a key is a slip for, or "".
 func nearestName(key string, names []string) (nearest string) {
 	const longest, mostSlips = 40, 2
-	key = strings.ToLower(jsontree.Cut(key, longest))
+	key = strings.ToLower(chars.Cut(key, longest))
 	fewest := mostSlips + 1
 	for _, name := range names {
 		if slips := levenshtein.ComputeDistance(key, name); slips < fewest {
@@ -58,7 +59,7 @@ func withWarnings(result []byte, warnings []string) []byte {
 		items = append(items, ',')
 		items = jsontree.AppendQuoted(items, warning)
 	}
-	for member := range jsontree.Elements(jsontree.View(result)) {
+	for member := range jsontree.Elements(chars.View(result)) {
 		if member.Key == "warnings" { // never empty
 			return slices.Insert(result, member.Offset+len(member.Text)-len("]"), items...)
 		}

@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"github.com/agentcast/agentcast/extract/internal/words"
+	"github.com/agentcast/agentcast/internal/chars"
+	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -41,7 +43,7 @@ func (a *aligner) convert(n schema.Set, v *jsontree.Value) *jsontree.Value {
 func (a *aligner) convertScalar(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	var code string
 	text := strings.TrimSpace(v.Text)
-	switch lower := strings.ToLower(jsontree.Cut(text, len("false"))); {
+	switch lower := strings.ToLower(chars.Cut(text, len("false"))); {
 	case n.Kinds()&jsontree.Array != 0: // it could as well be a list of one
 		return nil
 	case v.Kind == jsontree.Number && n.Kinds()&jsontree.String != 0 && !v.Respelled:
@@ -77,7 +79,7 @@ func (a *aligner) integerDigits(n schema.Set, v *jsontree.Value) *jsontree.Value
 	if !n.Integer() && !listsAsInteger(n.Enum(), v) {
 		return v
 	}
-	digits, ok := jsontree.ParseDecimal(v.Text).PlainInteger()
+	digits, ok := decimal.Parse(v.Text).PlainInteger()
 	if !ok {
 		return v
 	}
@@ -176,7 +178,7 @@ func wrapsOtherThing(member *jsontree.Value) bool {
 	const longest = 100
 	var spaced strings.Builder
 	previous := ' '
-	for _, r := range jsontree.Cut(member.Key, longest) {
+	for _, r := range chars.Cut(member.Key, longest) {
 		if unicode.IsUpper(r) && unicode.IsLower(previous) { // errorMessage
 			spaced.WriteByte(' ')
 		}
@@ -273,7 +275,7 @@ func (a *aligner) mayBeNoItem(item schema.Set, v *jsontree.Value) bool {
 // mayBeOtherThanOneItem reports whether a string may stand for no items, or for several.
 func mayBeOtherThanOneItem(text string) bool {
 	text = strings.TrimSpace(text)
-	start := jsontree.Cut(text, 20)
+	start := chars.Cut(text, 20)
 	if strings.Trim(start, "().-") == "" || words.In(start).Any(words.NoItem) {
 		return true
 	}

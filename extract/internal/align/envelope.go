@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -131,7 +132,7 @@ func holdsOneObject(v *jsontree.Value) bool {
 
 func mayHoldObject(v *jsontree.Value) bool {
 	if v.Kind == jsontree.String {
-		return jsontree.At(v.Text, jsontree.SkipSpace(v.Text, 0)) == '{'
+		return chars.At(v.Text, jsontree.SkipSpace(v.Text, 0)) == '{'
 	}
 	return v.Kind == jsontree.Object
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/extract/internal/reply"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -26,7 +27,7 @@ func FoldKey(key string) string {
 			folded = utf8.AppendRune(folded, unicode.ToLower(r))
 		}
 	}
-	return jsontree.View(folded)
+	return chars.View(folded)
 }
 
 // spellings holds names by their folded form. A form that two names share leads to "".

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -45,7 +46,7 @@ func (p *parser) skipTrivia() {
 }
 
 func commentAt(text string, i int) bool {
-	c, next := jsontree.At(text, i), jsontree.At(text, i+1)
+	c, next := chars.At(text, i), chars.At(text, i+1)
 	if c == '/' {
 		return next == '/' || next == '*'
 	}

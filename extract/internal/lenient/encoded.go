@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -53,7 +54,7 @@ func unescape(text string, start int) (once string, end int) {
 		case r == '}' || r == ']':
 			depth--
 			if depth == 0 {
-				return jsontree.View(out), i
+				return chars.View(out), i
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -67,10 +68,7 @@ func rewrite(body string, escape func(text []byte, i int) ([]byte, int)) string 
 			i += size
 		}
 	}
-	if !utf8.Valid(text) {
-		text = jsontree.AppendUTF8(nil, jsontree.View(text))
-	}
-	return jsontree.View(text)
+	return chars.ValidUTF8(chars.View(text))
 }
 
 func appendEscape(text []byte, escape string) ([]byte, int) {
@@ -85,7 +83,7 @@ func decodeText(body string, singleQuoted bool) (d decoding) {
 	// These are the first escape that is doubtful beside any kept backslash, and the first that is so in a path.
 	var anywhere, inPath decoding
 	d.text = rewrite(body, func(text []byte, i int) ([]byte, int) {
-		letter := jsontree.At(body, i+1)
+		letter := chars.At(body, i+1)
 		switch {
 		case letter == '\'':
 			d.badEscape = d.badEscape || !singleQuoted
@@ -102,7 +100,7 @@ func decodeText(body string, singleQuoted bool) (d decoding) {
 			}
 			return appendEscape(text, body[i:])
 		}
-		isPythonEscape := singleQuoted && (letter == 'x' || letter == 'U') && jsontree.IsHex(jsontree.At(body, i+2))
+		isPythonEscape := singleQuoted && (letter == 'x' || letter == 'U') && chars.IsHex(chars.At(body, i+2))
 		if isPythonEscape {
 			anywhere.doubt(i)
 		}
@@ -122,19 +120,19 @@ func decodeText(body string, singleQuoted bool) (d decoding) {
 
 // continuesLine reports whether the backslash at i ends a line whose break is already written as \n, as in C or Python.
 func continuesLine(body string, i int) bool {
-	return jsontree.At(body, i+1) == '\n' && strings.HasSuffix(body[:i], `\n`) && !strings.HasSuffix(body[:i], `\\n`)
+	return chars.At(body, i+1) == '\n' && strings.HasSuffix(body[:i], `\n`) && !strings.HasSuffix(body[:i], `\\n`)
 }
 
 // separatesFolders reports whether the backslash at i stands between two names, as in a path.
 func separatesFolders(body string, i int) bool {
 	before := runeBefore(body, i)
 	endsName := isWordRune(before) || before == ':' || before == '.'
-	return endsName && isWordRune(rune(jsontree.At(body, i+1)))
+	return endsName && isWordRune(rune(chars.At(body, i+1)))
 }
 
 // isTripled reports whether the pair of backslashes at i comes before one that starts no escape, as in \\\implies.
 func isTripled(body string, i int) bool {
-	return jsontree.At(body, i+2) == '\\' && isASCIILetter(jsontree.At(body, i+3)) && jsontree.ScanEscape(body, i+2) < 0
+	return chars.At(body, i+2) == '\\' && isASCIILetter(chars.At(body, i+3)) && jsontree.ScanEscape(body, i+2) < 0
 }
 
 // mayBeLiteral reports whether the legal escape at i looks like a backslash that was meant as one.
@@ -151,10 +149,10 @@ func mayBeLiteral(body string, i int) bool {
 // mistakenEscape returns the legal escape at i with the word that it starts, if
 // its author may well have meant a literal backslash: in LaTeX, a pattern or a Windows path.
 func mistakenEscape(text string, i int) string {
-	switch jsontree.At(text, i+1) {
+	switch chars.At(text, i+1) {
 	case 'b', 'f':
 	case 'n', 'r', 't':
-		if jsontree.At(text, i+2) < 'a' && !followsDrive(text, i) { // the usual line break
+		if chars.At(text, i+2) < 'a' && !followsDrive(text, i) { // the usual line break
 			return ""
 		}
 		name := commandAt(text, i)

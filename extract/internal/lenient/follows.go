@@ -3,7 +3,7 @@ package lenient
 import (
 	"strings"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // This file asks whether the text after a quote belongs to the container around the string.
@@ -11,7 +11,7 @@ import (
 func (p *parser) inObject() bool { return len(p.closers) > 0 && p.closers[len(p.closers)-1] == '}' }
 
 func (p *parser) closerAt(i int) bool {
-	c := jsontree.At(p.text, i)
+	c := chars.At(p.text, i)
 	inTuple := len(p.closers) > 0 && p.closers[len(p.closers)-1] == ')'
 	return c == '}' || c == ']' || c == ')' && inTuple
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -37,7 +38,7 @@ func (p *parser) bareKey() (string, bool) {
 		p.failPlaceholder()
 	case key == "":
 		p.fail("expected a key in double quotes")
-	case jsontree.IsDigit(key[0]) && !keyAhead(p.text, p.pos): // the 480 of 12,480
+	case chars.IsDigit(key[0]) && !keyAhead(p.text, p.pos): // the 480 of 12,480
 		p.fail("a number has a comma in it, or a key is missing; write numbers without thousands separators, and with a decimal point")
 	default:
 		p.pos = end

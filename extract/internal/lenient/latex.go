@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -62,7 +63,7 @@ func isASCIILetter(c byte) bool { return (c|0x20)-'a' <= 'z'-'a' }
 func commandAt(text string, i int) string {
 	const longest = 20
 	end := i + 1
-	for end <= i+longest && isASCIILetter(jsontree.At(text, end)) {
+	for end <= i+longest && isASCIILetter(chars.At(text, end)) {
 		end++
 	}
 	return text[i+1 : end]
@@ -72,7 +73,7 @@ func commandAt(text string, i int) string {
 func isLaTeX(body string) bool {
 	for i := range backslashes(body) {
 		// "Part A:\n" is no drive.
-		mayEndHeading := i > len("C:") && jsontree.At(body, i+1) == 'n'
+		mayEndHeading := i > len("C:") && chars.At(body, i+1) == 'n'
 		if followsDrive(body, i) && !mayEndHeading {
 			return false
 		}
@@ -85,18 +86,18 @@ func isLaTeX(body string) bool {
 
 // showsLaTeX reports whether the backslash at i can hardly be anything else.
 func showsLaTeX(body string, i int) bool {
-	letter := jsontree.At(body, i+1)
+	letter := chars.At(body, i+1)
 	switch {
 	case letter == '(':
 		return strings.Contains(ahead(body, i), `\)`)
 	case letter == '[':
 		return strings.Contains(ahead(body, i), `\]`)
-	case !isASCIILetter(letter), letter == 'n' && jsontree.At(body, i+2) < 'a': // the usual escapes
+	case !isASCIILetter(letter), letter == 'n' && chars.At(body, i+2) < 'a': // the usual escapes
 		return false
 	}
 	name := commandAt(body, i)
 	known := commandOf(name)
-	after := jsontree.At(body, i+1+len(name))
+	after := chars.At(body, i+1+len(name))
 	switch {
 	case known == 0:
 		return len(name) > longestVariable && standsAsCommand(body, i, after)
@@ -139,7 +140,7 @@ func isNoWhiteSpace(body string, i int, name string) bool {
 		return startsTerm
 	}
 	// \tan(x), \tau_1 and \text {m}
-	hasOperand := strings.IndexByte("_^(", jsontree.At(rest, 0)) >= 0 || strings.HasPrefix(rest, " {")
+	hasOperand := strings.IndexByte("_^(", chars.At(rest, 0)) >= 0 || strings.HasPrefix(rest, " {")
 	return betweenSpaces || startsTerm && hasOperand
 }
 
@@ -190,11 +191,11 @@ func inParentheses(body string, i int) bool {
 // hasDoubledCommand reports whether some of a string's LaTeX is escaped as JSON asks.
 func hasDoubledCommand(body string) bool {
 	for i := range backslashes(body) {
-		if jsontree.At(body, i+1) != '\\' {
+		if chars.At(body, i+1) != '\\' {
 			continue
 		}
 		isCommand := commandOf(commandAt(body, i+1)) != 0
-		isSymbol := strings.IndexByte("()]$%", jsontree.At(body, i+2)) >= 0
+		isSymbol := strings.IndexByte("()]$%", chars.At(body, i+2)) >= 0
 		isLineEnd := strings.HasPrefix(body[i:], `\\\\`)
 		if isCommand || isSymbol || isLineEnd {
 			return true
@@ -231,7 +232,7 @@ func decodeLaTeX(body string) (d decoding) {
 			if continuesLine(body, i) {
 				return text, len("\\\n")
 			}
-			if jsontree.At(body, i+1) == '\'' {
+			if chars.At(body, i+1) == '\'' {
 				return append(text, '\''), 2
 			}
 			return append(text, '\\'), 1
@@ -253,11 +254,11 @@ func decodeLaTeX(body string) (d decoding) {
 
 // meaningAt reads the legal escape at i.
 func (f formula) meaningAt(i int) meaning {
-	letter, next := f.body[i+1], jsontree.At(f.body, i+2)
+	letter, next := f.body[i+1], chars.At(f.body, i+2)
 	name := commandAt(f.body, i)
 	known := commandOf(name)
 	isLong := len(name) > longestVariable
-	takesArgument := isLong && jsontree.At(f.body, i+1+len(name)) == '{'
+	takesArgument := isLong && chars.At(f.body, i+1+len(name)) == '{'
 	switch {
 	case letter == '\\':
 		return f.meaningOfPair(i)
@@ -288,7 +289,7 @@ func mayBeInPath(body string, i int) bool {
 
 // meaningOfPair reads the two backslashes at i, which are one that was escaped or the end of a line.
 func (f formula) meaningOfPair(i int) meaning {
-	next := jsontree.At(f.body, i+2)
+	next := chars.At(f.body, i+2)
 	if f.isMixed {
 		standsAlone := IsSpace(rune(next)) && !strings.HasSuffix(f.body[:i], `\\`)
 		switch {
@@ -300,9 +301,9 @@ func (f formula) meaningOfPair(i int) meaning {
 		return asEscape
 	}
 	switch {
-	case next == 0, next == '\\', IsSpace(rune(next)), jsontree.IsDigit(next):
+	case next == 0, next == '\\', IsSpace(rune(next)), chars.IsDigit(next):
 		return asLineEnd
-	case next == '[' && jsontree.IsDigit(jsontree.At(f.body, i+3)): // \\[2pt]
+	case next == '[' && chars.IsDigit(chars.At(f.body, i+3)): // \\[2pt]
 		return asLineEnd
 	case !f.hasRows: // \\, and \\xi are as likely escaped
 		return unclear
@@ -314,7 +315,7 @@ func (f formula) meaningOfPair(i int) meaning {
 
 // meaningOfShortName tells a command such as \ne or \nu from a line that starts with e or u.
 func meaningOfShortName(body string, i int, name string) meaning {
-	before, after := runeBefore(body, i), jsontree.At(body, i+1+len(name))
+	before, after := runeBefore(body, i), chars.At(body, i+1+len(name))
 	betweenSpaces := before == ' ' && (after == ' ' || after == '\\')
 	switch {
 	case name == "neq", betweenSpaces, inDollarSigns(body, i), inParentheses(body, i):

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -30,7 +31,7 @@ func IsSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '
 // SkipSpace skips what [IsSpace] accepts.
 func SkipSpace(text string, i int) int {
 	i = jsontree.SkipSpace(text, i)
-	if jsontree.At(text, i) < utf8.RuneSelf {
+	if chars.At(text, i) < utf8.RuneSelf {
 		return i
 	}
 	return len(text) - len(strings.TrimLeftFunc(text[i:], IsSpace))
@@ -44,7 +45,7 @@ func lineAt(text string, i int) string {
 
 // quoteAt returns the size of the quotation mark at i, or 0.
 func quoteAt(text string, i int) int {
-	switch jsontree.At(text, i) {
+	switch chars.At(text, i) {
 	case '"', '\'':
 		return 1
 	case 0xE2:
@@ -58,7 +59,7 @@ func quoteAt(text string, i int) int {
 // markAt returns the size of the comma or colon at i, plain or full-width, or 0.
 func markAt(text string, i int, mark byte) int {
 	const toFullWidth = '，' - ','
-	switch c := jsontree.At(text, i); {
+	switch c := chars.At(text, i); {
 	case c == mark:
 		return 1
 	case c == 0xEF && runeAt(text, i) == rune(mark)+toFullWidth:
@@ -143,7 +144,7 @@ func memberAhead(text string, i int) bool {
 
 // ValueAhead reports whether the first token of a value is at i.
 func ValueAhead(text string, i int) bool {
-	c := jsontree.At(text, i)
+	c := chars.At(text, i)
 	isOpener := c == '{' || c == '[' || c == '('
 	if isOpener || stringAhead(text, i) || startsNumber(text, i) {
 		return true
@@ -167,7 +168,7 @@ func closerOf(opener byte) byte {
 
 // endMarkAt reports whether a fence, a closing tag or a control token is at i.
 func endMarkAt(text string, i int) bool {
-	if c := jsontree.At(text, i); c != '`' && c != '~' && c != '<' && c != '[' {
+	if c := chars.At(text, i); c != '`' && c != '~' && c != '<' && c != '[' {
 		return false
 	}
 	for _, mark := range []string{"```", "~~~", "</", "<|", "<｜", "[/T", "<end_of_turn>", "<eos>", "<turn|>", "<tool_call|>"} {

@@ -4,18 +4,18 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/agentcast/agentcast/internal/jsontree"
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // Opens reports whether the bracket at i opens JSON: a brace before a key and a
 // colon, a square bracket before a value. If not, the search can go on at resume.
 func Opens(text string, i int) (opens bool, resume int) {
 	next := SkipSpace(text, i+1)
-	for text[i] == '[' && (jsontree.At(text, next) == '[' || jsontree.At(text, next) == '(') {
+	for text[i] == '[' && (chars.At(text, next) == '[' || chars.At(text, next) == '(') {
 		next = SkipSpace(text, next+1)
 	}
-	c := jsontree.At(text, next)
-	isReference := c == '#' && next == i+1 && jsontree.At(text, next+1) != ' ' // as in [#12]
+	c := chars.At(text, next)
+	isReference := c == '#' && next == i+1 && chars.At(text, next+1) != ' ' // as in [#12]
 	isComment := commentAt(text, next) && !isReference
 	switch {
 	case next == len(text), c == closerOf(text[i]), isComment, ellipsisAt(text, next):
@@ -25,7 +25,7 @@ func Opens(text string, i int) (opens bool, resume int) {
 	case text[i] == '{':
 		return keyAhead(text, next), next
 	case c == '{':
-		if jsontree.At(text, next+1) == '{' {
+		if chars.At(text, next+1) == '{' {
 			next++
 		}
 		opens, _ = Opens(text, next)
@@ -59,12 +59,12 @@ func OpensLoosely(text string, i int) bool {
 	if text[i] != '{' {
 		return false
 	}
-	if jsontree.At(text, i+1) == '{' {
+	if chars.At(text, i+1) == '{' {
 		opens, _ := Opens(text, i+1)
 		return opens
 	}
 	next := SkipSpace(text, i+1)
-	if jsontree.At(text, next) == '"' {
+	if chars.At(text, next) == '"' {
 		return unicode.IsLetter(runeAt(text, next+1))
 	}
 	end := keyEnd(text, next)

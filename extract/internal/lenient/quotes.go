@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/extract/internal/words"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -70,7 +71,7 @@ func (p *parser) quoted() (bodyEnd, end int) {
 		switch {
 		case r == '\\':
 			i++
-			if jsontree.At(p.text, i) == '"' && marks == `"` {
+			if chars.At(p.text, i) == '"' && marks == `"` {
 				q.noteEscaped()
 			}
 		case isBracket, !strings.ContainsRune(marks, r):
@@ -137,7 +138,7 @@ func (p *parser) mayCloseBefore(i int) bool {
 
 // startsDeclaredMember reports whether an expected key and its value are at i, beside the member being read.
 func (p *parser) startsDeclaredMember(i int) bool {
-	if p.Keys == nil || jsontree.At(p.text, i) != '"' {
+	if p.Keys == nil || chars.At(p.text, i) != '"' {
 		return false
 	}
 	key, value := jsontree.Key(p.text, i)
@@ -281,5 +282,5 @@ func (p *parser) isInches(i, end int) bool {
 
 // elidesCentury reports whether the text after an apostrophe is a decade, as in '50s.
 func elidesCentury(after string) bool {
-	return jsontree.IsDigit(jsontree.At(after, 0)) && strings.HasPrefix(after[1:], "0s")
+	return chars.IsDigit(chars.At(after, 0)) && strings.HasPrefix(after[1:], "0s")
 }

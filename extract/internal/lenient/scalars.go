@@ -7,17 +7,18 @@ import (
 	"unicode"
 
 	"github.com/agentcast/agentcast/extract/internal/words"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
 func startsNumber(text string, i int) bool {
-	if c := jsontree.At(text, i); c == '-' || c == '+' {
+	if c := chars.At(text, i); c == '-' || c == '+' {
 		i++
 	}
-	if jsontree.At(text, i) == '.' {
+	if chars.At(text, i) == '.' {
 		i++
 	}
-	return jsontree.IsDigit(jsontree.At(text, i))
+	return chars.IsDigit(chars.At(text, i))
 }
 
 func inNumber(c byte) bool {
@@ -25,18 +26,18 @@ func inNumber(c byte) bool {
 	case '.', '+', '-', '_', 'e', 'E':
 		return true
 	}
-	return jsontree.IsDigit(c)
+	return chars.IsDigit(c)
 }
 
 // number reads a JSON number, which may also start with "+", lack the zero before its point, or be grouped as in 12_500.
 func (p *parser) number() *jsontree.Value {
 	end, _ := jsontree.ScanNumber(p.text, p.pos)
-	if start := p.pos; end > 0 && !inNumber(jsontree.At(p.text, end)) {
+	if start := p.pos; end > 0 && !inNumber(chars.At(p.text, end)) {
 		p.pos = end
 		return p.New(jsontree.Number, p.text[start:end])
 	}
 	end = p.pos
-	for inNumber(jsontree.At(p.text, end)) {
+	for inNumber(chars.At(p.text, end)) {
 		end++
 	}
 	written := p.text[p.pos:end]
@@ -53,7 +54,7 @@ func (p *parser) number() *jsontree.Value {
 	case end == len(p.text):
 		return p.failAtEnd("the number is not complete")
 	default:
-		return p.fail(jsontree.Cut(written, 30) + " is not a JSON number; write plain digits, or put it in double quotes")
+		return p.fail(chars.Cut(written, 30) + " is not a JSON number; write plain digits, or put it in double quotes")
 	}
 	v := p.New(jsontree.Number, digits)
 	v.Respelled = digits != written
@@ -147,5 +148,5 @@ func (p *parser) word() *jsontree.Value {
 
 // startsSentence reports whether another word follows the one that ends at i.
 func startsSentence(text string, i int) bool {
-	return jsontree.At(text, i) == ' ' && unicode.IsLetter(runeAt(text, i+1))
+	return chars.At(text, i) == ' ' && unicode.IsLetter(runeAt(text, i+1))
 }

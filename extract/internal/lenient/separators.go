@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -94,9 +95,9 @@ func (p *parser) mayGoOn(gap string) bool {
 	}
 	end := p.pos - len(gap)
 	// "27"⏎It has…
-	mayBeInches := p.text[end-1] == '"' && jsontree.IsDigit(p.text[end-2])
+	mayBeInches := p.text[end-1] == '"' && chars.IsDigit(p.text[end-2])
 	// 3⏎million people.
-	mayBeUnit := jsontree.IsDigit(p.text[end-1]) && unicode.IsLower(runeAt(p.text, p.pos))
+	mayBeUnit := chars.IsDigit(p.text[end-1]) && unicode.IsLower(runeAt(p.text, p.pos))
 	return mayBeInches || mayBeUnit
 }
 
@@ -113,7 +114,7 @@ func (p *parser) itemFollows(gap string, newLine bool) bool {
 		return true
 	case c == '{' || c == '[': // but 1[0] is an index
 		return gap != "" || before == closerOf(c)
-	case startsNumber(p.text, p.pos) && jsontree.IsDigit(before):
+	case startsNumber(p.text, p.pos) && chars.IsDigit(before):
 		// "12 480" may be one number, and "3 -1" a sum.
 		digits := len(p.text[p.pos:]) - len(strings.TrimLeft(p.text[p.pos:], "0123456789"))
 		return gap != "" && digits != 0 && digits != 3
@@ -126,10 +127,10 @@ func (p *parser) itemFollows(gap string, newLine bool) bool {
 func (p *parser) onlyOuterClosersFollow() bool {
 	i, closed := p.pos, false
 	for _, closer := range slices.Backward(p.closers) {
-		closed = jsontree.At(p.text, i) == closer
+		closed = chars.At(p.text, i) == closer
 		if closed {
 			i = SkipSpace(p.text, i+1)
 		}
 	}
-	return closed && jsontree.At(p.text, i) != ','
+	return closed && chars.At(p.text, i) != ','
 }

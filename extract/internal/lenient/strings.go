@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -12,17 +13,17 @@ const QuoteToken = `<|"|>`
 
 // delimiterAt returns the mark at i if it both opens and closes a string, inside which quotes are plain text; or "".
 func delimiterAt(text string, i int) string {
-	switch jsontree.At(text, i) {
+	switch chars.At(text, i) {
 	case '"', '\'':
-		if jsontree.At(text, i+1) == text[i] && jsontree.At(text, i+2) == text[i] {
+		if chars.At(text, i+1) == text[i] && chars.At(text, i+2) == text[i] {
 			return text[i : i+3]
 		}
 	case '`':
-		if jsontree.At(text, i+1) != '`' {
+		if chars.At(text, i+1) != '`' {
 			return "`"
 		}
 	case '\\':
-		if jsontree.At(text, i+1) == '"' {
+		if chars.At(text, i+1) == '"' {
 			return `\"`
 		}
 	case '<':
@@ -59,7 +60,7 @@ func (p *parser) join(first string) string {
 		p.fix(JoinedStrings)
 		joined = append(joined, p.stringPart()...)
 	}
-	return jsontree.View(joined)
+	return chars.View(joined)
 }
 
 // joinedAt returns the offset of the string that a + joins to the one that ends at i, or 0.
@@ -68,11 +69,11 @@ func (p *parser) joinedAt(i int) int {
 		return 0
 	}
 	plus := jsontree.SkipSpace(p.text, i)
-	if jsontree.At(p.text, plus) != '+' {
+	if chars.At(p.text, plus) != '+' {
 		return 0
 	}
 	next := jsontree.SkipSpace(p.text, plus+1)
-	if jsontree.At(p.text, next) != p.text[i-1] || quoteAt(p.text, next) == 0 {
+	if chars.At(p.text, next) != p.text[i-1] || quoteAt(p.text, next) == 0 {
 		return 0
 	}
 	// In "the "+" sign" and "use " + " here", the quotes are around the plus.
@@ -154,14 +155,14 @@ func (p *parser) delimited(delimiter string) string {
 	p.fix(Quotes)
 	if delimiter == QuoteToken { // these strings know no escapes
 		p.pos = end + len(delimiter)
-		return jsontree.View(jsontree.AppendUTF8(nil, body))
+		return chars.ValidUTF8(body)
 	}
 	return p.take(start, end, end+len(delimiter))
 }
 
 // mayBeCode reports whether text in backticks is a template to fill in, has JavaScript's escapes, or is a string that is marked as code.
 func mayBeCode(body string) bool {
-	isString := jsontree.At(body, 0) == '"' && jsontree.Check(body) == nil
+	isString := chars.At(body, 0) == '"' && jsontree.Check(body) == nil
 	return isString || strings.Contains(body, "${") || strings.Contains(body, "\\`")
 }
 
@@ -170,7 +171,7 @@ func delimitedEnd(text string, i int, delimiter string) int {
 		switch {
 		case text[i] == delimiter[0] && strings.HasPrefix(text[i:], delimiter):
 			// Of four quotes, the first is text.
-			if len(delimiter) != len(`"""`) || jsontree.At(text, i+3) != delimiter[0] {
+			if len(delimiter) != len(`"""`) || chars.At(text, i+3) != delimiter[0] {
 				return i
 			}
 		case text[i] == '\\' && delimiter != QuoteToken:
@@ -234,7 +235,7 @@ func (p *parser) unopenedEnd() int {
 	for i := p.pos; i < len(p.text); i++ {
 		switch p.text[i] {
 		case '\\':
-			if jsontree.At(p.text, i+1) != '{' {
+			if chars.At(p.text, i+1) != '{' {
 				i++
 			}
 		case '{':
@@ -278,7 +279,7 @@ func (p *parser) endIfOneText(i, quotes int) int {
 
 // declaredKeyFollows reports whether a comma and an expected key are next at i.
 func (p *parser) declaredKeyFollows(i int) bool {
-	if jsontree.At(p.text, i) != ',' {
+	if chars.At(p.text, i) != ',' {
 		return false
 	}
 	return p.startsDeclaredMember(SkipSpace(p.text, i+1))

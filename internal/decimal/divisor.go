@@ -1,4 +1,4 @@
-package jsontree
+package decimal
 
 import (
 	"math/big"

@@ -1,9 +1,12 @@
-package jsontree
+// Package decimal compares and divides numbers exactly, as their digits say.
+package decimal
 
 import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"github.com/agentcast/agentcast/internal/chars"
 )
 
 // The limits on a number. Exact arithmetic costs more than linear time in both.
@@ -12,8 +15,8 @@ const (
 	MaxExponent = 10_000
 )
 
-// exponentOf reads digits, saturating above MaxExponent.
-func exponentOf(digits string) int {
+// Exponent reads an exponent's digits, and gives MaxExponent+1 for any that is larger.
+func Exponent(digits string) int {
 	n := 0
 	for i := range len(digits) {
 		n = min(n*10+int(digits[i]-'0'), MaxExponent+1)
@@ -28,20 +31,20 @@ type Decimal struct {
 	head, tail  string
 }
 
-// ParseDecimal reads a number that [ScanNumber] accepted.
-func ParseDecimal(number string) Decimal {
+// Parse reads a JSON number that is within the limits.
+func Parse(number string) Decimal {
 	d := Decimal{sign: 1}
 	if number[0] == '-' {
 		d.sign, number = -1, number[1:]
 	}
-	i := skipDigits(number, 0)
+	i := chars.SkipDigits(number, 0)
 	d.head = strings.TrimLeft(number[:i], "0")
-	if At(number, i) == '.' {
-		end := skipDigits(number, i+1)
+	if chars.At(number, i) == '.' {
+		end := chars.SkipDigits(number, i+1)
 		d.tail, i = number[i+1:end], end
 	}
 	if i < len(number) {
-		d.point = exponentOf(strings.TrimLeft(number[i+1:], "+-"))
+		d.point = Exponent(strings.TrimLeft(number[i+1:], "+-"))
 		if number[i+1] == '-' {
 			d.point = -d.point
 		}
@@ -116,10 +119,4 @@ func (d Decimal) minus() string {
 		return "-"
 	}
 	return ""
-}
-
-// IsNumber reports whether text is exactly one JSON number within the limits.
-func IsNumber(text string) bool {
-	end, _ := ScanNumber(text, 0)
-	return end == len(text)
 }
