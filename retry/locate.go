@@ -154,12 +154,16 @@ func (l *locator) nearMiss(issue located) string {
 func (l *locator) areNear(written, meant string) bool {
 	const longestKey, lettersPerEdit, mostEdits, comparisonCost = 60, 3, 2, 200
 	allowed := min(len(meant)/lettersPerEdit, mostEdits)
-	if len(meant) > longestKey || max(len(written)-len(meant), len(meant)-len(written)) > allowed {
+	lengthsDiffer := max(len(written)-len(meant), len(meant)-len(written)) > allowed
+	if len(meant) > longestKey || lengthsDiffer {
 		return false
 	}
 	l.budget.Spend(comparisonCost + len(written)*len(meant))
 	written, meant = strings.ToLower(written), strings.ToLower(meant)
 	// Two letters that change places count as two edits, which a short key would not be allowed.
 	edits := levenshtein.ComputeDistance(written, meant)
-	return edits <= allowed || edits == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(written))), slices.Sorted(slices.Values([]rune(meant))))
+	isSwap := edits == 2 && slices.Equal(sortedLetters(written), sortedLetters(meant))
+	return edits <= allowed || isSwap
 }
+
+func sortedLetters(word string) []rune { return slices.Sorted(slices.Values([]rune(word))) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentcast/agentcast/extract"
@@ -76,12 +77,14 @@ func wordIssues(refusal *extract.Refusal, v *validator.Validator) (text string, 
 	}
 	var parts, hints []string
 	unnamed := unlistedIssues(refusal.Message, len(refusal.Issues))
+	// The issues that are only counted may repeat any of these.
+	mayRepeat := unnamed > 0
 	for i, f := range faults {
 		if i >= maxFaults {
 			unnamed += f.count
 			continue
 		}
-		part := f.String()
+		part := f.word(mayRepeat)
 		// A hint is given the first time that it comes.
 		if hint := cmp.Or(f.first.Hint, l.nearMiss(f.first)); hint != "" && !slices.Contains(hints, hint) {
 			part += " (" + hint + ")"
@@ -127,7 +130,8 @@ func addIssue(faults []*fault, issue located) []*fault {
 	return faults
 }
 
-func (f *fault) String() string {
+// word writes the fault. With mayRepeat, its count is only the least.
+func (f *fault) word(mayRepeat bool) string {
 	text := f.rule
 	if f.examples != nil {
 		text += ", got " + strings.Join(f.examples, ", ")
@@ -143,7 +147,11 @@ func (f *fault) String() string {
 	if before != "" {
 		pattern = "field '" + pattern + "'"
 	}
-	text = fmt.Sprintf("%s%s%s (%d times)", before, pattern, text, f.count)
+	times := strconv.Itoa(f.count)
+	if mayRepeat {
+		times = "at least " + times
+	}
+	text = fmt.Sprintf("%s%s%s (%s times)", before, pattern, text, times)
 	// With no value to look for, the model needs a place to start.
 	if f.examples == nil && !f.first.isInFirstItem() {
 		text += ", first at " + f.first.path.String()

@@ -51,7 +51,7 @@ func TestTheWordsOfFeedback(t *testing.T) {
 		{`{city: str, note: str}`, `{"ctiy":"a","note":"b"}`, `missing required field 'city' (you wrote "ctiy")`},
 		{`{name: str, game: str}`, `{"game":"b"}`, "missing required field 'name'\n"},
 		{`{"$closed":true,"a":"1","color":"str?"}`, `{"a":1,"colour":"b"}`, `unexpected field 'colour' (did you mean "color"?)`},
-		{`{items: int[]}`, items(150, `"x"`), `items[*] should be integer, got "x" (100 times); and 50 more`},
+		{`{items: int[]}`, items(150, `"x"`), `items[*] should be integer, got "x" (at least 100 times); and 50 more`},
 		{`{a: int}`, `{"long_enough_to_be_cut_off_here": 1, "a": 1 + 2}`, "the JSON is broken near `"},
 	} {
 		outcome := outcomeOf(t, row[1], validator.MustCompile(row[0]))

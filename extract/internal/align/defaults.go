@@ -19,8 +19,11 @@ func FillDefaults(program *check.Program, v *jsontree.Value, budget *limit.Budge
 	a.program, a.budget = program, budget
 	root := program.Model.Root.Set()
 	filled := a.fill(root, v)
+	if filled == v {
+		return Result{Value: v}
+	}
 	// A default can break a rule of its object, such as maxProperties.
-	if filled == v || !a.fits(root, filled) && a.fits(root, v) {
+	if !a.fits(root, filled) && a.fits(root, v) {
 		return Result{Value: v}
 	}
 	return Result{Value: filled, Repairs: a.repairs}
