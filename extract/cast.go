@@ -29,7 +29,21 @@ func Cast(text string, v *validator.Validator, opts ...Option) (result Result, e
 	if err := k.prepare(v, opts, len(text)); err != nil {
 		return Result{}, err
 	}
-	return k.castReply(text)
+	result, err = k.castReply(text)
+	if refusal, ok := errors.AsType[*Refusal](err); ok && isWholeResponse(text, refusal) {
+		refusal.Warnings = append(refusal.Warnings, "this is a provider's whole response, not the reply in it; cast it as a response")
+	}
+	return result, err
+}
+
+// isWholeResponse reports whether the fault is the caller's, who passed a reply with all that is around it.
+func isWholeResponse(text string, refusal *Refusal) bool {
+	if refusal.Reason != Invalid || jsontree.KindAt(text, jsontree.SkipSpace(text, 0)) != jsontree.Object {
+		return false
+	}
+	response, err := provider.Read(text)
+	// A model may itself write {"error": …}, which has neither.
+	return err == nil && (response.Text != "" || len(response.Calls) > 0)
 }
 
 // A caster is one call of Cast.

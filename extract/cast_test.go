@@ -266,3 +266,16 @@ func TestRepairsOfCallsHaveTheirItemsPath(t *testing.T) {
 		t.Error(result.Repairs, err)
 	}
 }
+
+func TestAResponseCastAsAReplyGetsAWarning(t *testing.T) {
+	v := validator.MustCompile(`{"town": "string"}`)
+	for text, warnings := range map[string]int{
+		`{"type":"message","role":"assistant","content":[{"type":"text","text":"{\"town\":\"Oslo\"}"}],"stop_reason":"end_turn"}`: 1,
+		`{"error":"no such town"}`: 0,
+	} {
+		_, err := extract.Cast(text, v)
+		if refusal, ok := errors.AsType[*extract.Refusal](err); !ok || len(refusal.Warnings) != warnings {
+			t.Errorf("%s: got %#v", text, err)
+		}
+	}
+}

@@ -82,7 +82,7 @@ func openFileOrText(arg string) (input, error) {
 	case err != nil:
 		return input{}, err
 	case info.IsDir():
-		return input{}, fmt.Errorf("%s is a directory, not a file", arg)
+		return input{}, fmt.Errorf("%s is a directory; name its files, as in %s", arg, filepath.Join(arg, "*.json"))
 	}
 	in := input{name: arg, size: -1}
 	if info.Mode().IsRegular() && !textfile.IsCompressed(arg) {
