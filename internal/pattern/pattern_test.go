@@ -73,6 +73,7 @@ var portable = append([]example{
 	{`^[\w-][a-c-e][[:a:]$`, texts{"--:"}, texts{"-d:"}},
 	{`^\p{Script=Greek}\p{sc=Cyrl}\p{Letter}\P{gc=Lu}\p{digit}$`, texts{"αя漢a٣"}, texts{"aя漢a٣", "αя漢A٣"}},
 	{`^\p{Alphabetic}\p{White_Space}\p{Extended_Pictographic}\p{Emoji}$`, texts{"Ⅷ\u0085😀1"}, texts{"1 😀1", "a 11"}},
+	{`^\p{ID_Start}\p{IDC}$`, texts{"é1", "a_"}, texts{"1a", "a-", "ⸯa"}},
 	{`^[^\P{Ll}a]$`, texts{"b"}, texts{"a", "B"}},
 	{`^a{02}$`, texts{"aa"}, texts{"a{02}"}},
 	{`^.{2,2000}$`, texts{strings.Repeat("é", 2000)}, texts{"a", strings.Repeat("a", 2001)}},

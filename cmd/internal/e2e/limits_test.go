@@ -203,3 +203,16 @@ func TestHostileReplies(t *testing.T) {
 		cast("wrappers 500 deep", `{"$defs":{"T":"map<T[]>"},"$root":"T"}`, nest(500, `{"k":`, "1", "}"), invalid+"|^error: .*limit"),
 	))
 }
+
+func TestLimitsOfARefusalKeepItsFeedback(t *testing.T) {
+	fixture.OnlyIfLong(t)
+	c := connect(t)
+	long := strings.Repeat("word ", 1_000_000)
+	for key, text := range map[string]string{"candidate": `{"a": "` + long + `"}`, "partial": `{"a": "` + long} {
+		result := c.call("cast_response", `{"shape":"{a: string, b: integer}","partial":true,"text":`+jsontree.Quote(text)+`}`)
+		isWarned := strings.Contains(jsontree.Lookup(result, "warnings"), key)
+		if jsontree.Lookup(result, key) != "" || jsontree.Lookup(result, "feedback") == "" || !isWarned {
+			t.Errorf("%s: got %.300s", key, result)
+		}
+	}
+}
