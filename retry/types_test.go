@@ -30,11 +30,25 @@ type defaulted line
 
 func (d *defaulted) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, (*line)(d)) }
 
+// An optional hides its content behind a method, and so do lines.
+type optional[T any] struct{ Value T }
+
+func (o *optional[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &o.Value) }
+
+type lines []line
+
+func (l *lines) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, (*[]line)(l)) }
+
 func TestOnlyCheckedKeysFillAField(t *testing.T) {
 	const shape, reply = `{"qty": "integer(1..10)"}`, `{"qty": 5, "Qty": 500}`
 	assertDecodes(t, shape, reply, line{5})
 	assertDecodes(t, shape, reply, &line{5})
 	assertDecodes(t, shape, reply, defaulted{5})
+	assertDecodes(t, shape, reply, optional[line]{line{5}})
+	assertDecodes(t, `[`+shape+`]`, `[`+reply+`]`, lines{{5}})
+	assertDecodes(t, `{"value": `+shape+`}`, `{"value": `+reply+`}`, optional[struct{ Value line }]{struct{ Value line }{line{5}}})
+	assertDecodes(t, shape, reply, json.RawMessage(`{"qty":5,"Qty":500}`))
+	assertDecodes(t, `{"1": "integer(1..10)"}`, `{"1": 5, "01": 500, "02": 7}`, map[int]int{1: 5, 2: 7})
 	assertDecodes(t, shape, reply, struct{ line }{line{5}})
 	assertDecodes(t, shape, reply, struct{ Qty int }{5})
 	assertDecodes(t, shape, reply, map[string]int{"qty": 5, "Qty": 500})
@@ -52,6 +66,29 @@ func TestOnlyCheckedKeysFillAField(t *testing.T) {
 	_, err := retry.Cast[[2]int](t.Context(), scripted(`[1, 2, 3]`).model, validator.MustCompile(`"integer[]"`), "")
 	if err == nil || !strings.Contains(err.Error(), "cannot hold a list of 3") {
 		t.Errorf("a list that is too long: %v", err)
+	}
+}
+
+func TestRulesThatDeclareNoFieldHoldToo(t *testing.T) {
+	cast := func(schema, reply string) (line, error) {
+		v, err := validator.CompileSchema([]byte(schema))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return retry.Cast[line](t.Context(), scripted(reply).model, v, "")
+	}
+	for _, c := range []struct{ schema, reply string }{
+		{`{"patternProperties": {"^qty$": {"maximum": 10}}}`, `{"qty": 5, "Qty": 500}`},
+		{`{"not": {"properties": {"qty": {"minimum": 11}}}}`, `{"qty": 5, "Qty": 500}`},
+		{`{"patternProperties": {"^[A-Za-z]+$": {"maximum": 10}}}`, `{"QTY": 5}`},
+	} {
+		if got, err := cast(c.schema, c.reply); err != nil || got.Qty != 5 {
+			t.Errorf("%s: got %+v, %v", c.schema, got, err)
+		}
+	}
+	const either = `{"anyOf": [{"required": ["qty"]}, {"required": ["Qty"]}]}`
+	if got, err := cast(either, `{"Qty": 5}`); err == nil || !strings.Contains(err.Error(), "one place for the keys") {
+		t.Errorf("two spellings in branches: got %+v, %v", got, err)
 	}
 }
 
@@ -75,6 +112,9 @@ func TestWhatIsFoundBeforeTheFirstCall(t *testing.T) {
 		{errorBeforeAsking[line](t, `[{"qty": "integer"}]`), "can never hold the shape, which is array"},
 		{errorBeforeAsking[map[string][]line](t, `{"a": [{"qty": "boolean"}]}`), "field 'a[].qty'"},
 		{errorBeforeAsking[struct{ At time.Time }](t, `{"at": "integer"}`), "time.Time can never hold"},
+		{errorBeforeAsking[struct{ At *time.Time }](t, `{"at": "date|null"}`), "field 'at', which is a date"},
+		{errorBeforeAsking[map[int]int](t, `{"a": "integer"}`), "field 'a', whose key is no integer"},
+		{errorBeforeAsking[struct{ ID, FirstName string }](t, `{"id": "string", "first_name": "string"}`), `json:"first_name"`},
 		{errorBeforeAsking[chan int](t, `"any"`), "can never hold"},
 		{errorBeforeAsking[line](t, `{"qty": "integer"}`, retry.WithCastOptions(extract.FromDialect("klingon"))), "klingon"},
 		{errorBeforeAsking[line](t, `{"qty": "integer"}`, nil), "nil"},
@@ -83,6 +123,8 @@ func TestWhatIsFoundBeforeTheFirstCall(t *testing.T) {
 
 		{errorBeforeAsking[line](t, `{"qty": "integer|string", "other": "string"}`, retry.OnAttempt(nil)), ""},
 		{errorBeforeAsking[line](t, `"{kind: 'a', qty: string} | {kind: 'b', qty: number}"`), ""},
+		{errorBeforeAsking[struct{ At time.Time }](t, `{"at": "date|date-time"}`), ""},
+		{errorBeforeAsking[struct{ UserID string }](t, `{"userId": "string", "user_id": "string"}`), ""},
 		{errorBeforeAsking[tree](t, `{"$defs": {"T": {"kids": "T[]"}}, "$root": "T"}`), ""},
 		{errorBeforeAsking[struct{ A struct{} }](t, `{"a": {"b": "string"}}`), ""},
 		{errorBeforeAsking[json.RawMessage](t, `{"qty": "string"}`), ""},

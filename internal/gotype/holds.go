@@ -44,7 +44,11 @@ func (met comparison) compare(t reflect.Type, isQuoted bool, nodes []*schema.Nod
 	switch {
 	case kinds != 0 && kinds&held == 0:
 		return fmt.Errorf("the Go type %v can never hold %s, which is %s", t, subject(place), describe(kinds))
-	case !isNew || readsJSON(t) || kinds&held&jsontree.Container == 0:
+	case t == reflect.TypeFor[time.Time]():
+		return compareTime(nodes, place)
+	case !isNew, readsJSON(t): // it is being compared already, or only its method knows what it holds
+		return nil
+	case kinds&held&jsontree.Container == 0:
 		return nil
 	case t.Kind() == reflect.Struct:
 		return met.compareStruct(t, possible, place)
@@ -61,7 +65,14 @@ func (met comparison) compareStruct(t reflect.Type, possible []*schema.Node, pla
 	sharesField := false
 	for _, key := range keys {
 		f := fieldFor(fields, key)
-		if f == nil || keyOf(f, fields, keys) != key {
+		if f == nil {
+			if meant := untaggedFor(key, fields, possible); meant != nil {
+				return fmt.Errorf("%v.%s would stay empty, since %s is spelt otherwise; give it the tag json:%q", t, meant.Name, subject(inside(place, key)), key)
+			}
+			continue
+		}
+		// The key is dropped before decoding, since another fills the field.
+		if keyOf(f, fields, possible) != key {
 			continue
 		}
 		sharesField = true
@@ -70,7 +81,7 @@ func (met comparison) compareStruct(t reflect.Type, possible []*schema.Node, pla
 		}
 	}
 	// Inside a value, struct{} is a way to pass over a field.
-	isDeliberate := len(fields) == 0 && t.NumField() == 0 && place != ""
+	isDeliberate := t.NumField() == 0 && place != ""
 	if len(keys) > 0 && !sharesField && !isDeliberate {
 		const shown = 5
 		return fmt.Errorf("the Go type %v has none of the fields of %s, such as %q; export its fields, and name them with json tags",
@@ -79,8 +90,42 @@ func (met comparison) compareStruct(t reflect.Type, possible []*schema.Node, pla
 	return nil
 }
 
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+// untaggedFor returns the field that was surely meant for a key, as FirstName for "first_name", if no other key fills it; or nil.
+func untaggedFor(key string, fields []field, nodes schema.Set) *field {
+	f := fieldFor(fields, separators.Replace(key))
+	if f == nil || f.isTagged || keyOf(f, fields, nodes) != "" {
+		return nil
+	}
+	return f
+}
+
+// compareTime finds a time.Time that is given only dates or times of day.
+func compareTime(nodes []*schema.Node, place string) error {
+	var format string
+	for _, n := range nodes {
+		// Branches, as in date|null, are alternatives; so one that may be a date-time is enough.
+		for _, possible := range n.Set().Possible() {
+			switch {
+			case possible.Format == "date", possible.Format == "time":
+				format = possible.Format
+			case slices.Contains(possible.Types, "string"), possible.Format != "":
+				return nil
+			}
+		}
+	}
+	if format == "" {
+		return nil
+	}
+	return fmt.Errorf("the Go type time.Time can never hold %s, which is a %s; it reads only a date-time, so use a string", subject(place), format)
+}
+
 func (met comparison) compareMap(t reflect.Type, possible []*schema.Node, place string) error {
 	for _, key := range declaredKeys(possible) {
+		if _, fits := mapKey(t, key); !fits {
+			return fmt.Errorf("the Go type %v can never hold %s, whose key is no integer", t, subject(inside(place, key)))
+		}
 		if err := met.compare(t.Elem(), false, nodesOf(possible, key), inside(place, key)); err != nil {
 			return err
 		}
@@ -141,13 +186,13 @@ func declaredKeys(nodes []*schema.Node) []string {
 }
 
 // keyOf returns the one declared key that may fill a field: its own name, or else the first that differs only in case; or "".
-func keyOf(f *field, fields []field, declared []string) string {
-	if slices.Contains(declared, f.key) {
+func keyOf(f *field, fields []field, nodes schema.Set) string {
+	if nodes.HasField(f.key) {
 		return f.key
 	}
-	for _, key := range declared {
-		if strings.EqualFold(key, f.key) && fieldFor(fields, key) == f {
-			return key
+	for declared := range nodes.Fields() {
+		if strings.EqualFold(declared.Name, f.key) && fieldFor(fields, declared.Name) == f {
+			return declared.Name
 		}
 	}
 	return ""
