@@ -10,7 +10,7 @@ import (
 // omitempty or omitzero, and a struct takes no other keys. Rules and descriptions come from the tags of
 // [github.com/invopop/jsonschema], such as `jsonschema:"minimum=1,description=How many"`.
 //
-// A type that JSON cannot fill is an error, and so is a rule that would have no effect.
+// A type that JSON cannot fill is an error, and so is any part of a tag that would have no effect.
 func For[T any]() (*Validator, error) {
 	schema, err := gotype.Schema(reflect.TypeFor[T]())
 	if err != nil {

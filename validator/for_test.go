@@ -147,7 +147,44 @@ func TestForAgreesWithWhatEncodingJSONReads(t *testing.T) {
 	}
 }
 
+// A Color is written as its name, a Defaulted only adds to encoding/json, and a Printed is read as any struct.
+type (
+	Color     int
+	Defaulted Line
+	Printed   Line
+)
+
+func (*Color) UnmarshalJSON([]byte) error     { return nil }
+func (*Defaulted) UnmarshalJSON([]byte) error { return nil }
+func (Printed) MarshalJSON() ([]byte, error)  { return nil, nil }
+
+func TestForKeepsTheTagsOfATypeWithMethods(t *testing.T) {
+	want := mustFor[Line](t).String()
+	for _, v := range []*validator.Validator{mustFor[Defaulted](t), mustFor[Printed](t)} {
+		if v.String() != want {
+			t.Errorf("got %s", v)
+		}
+	}
+	if err := mustFor[[]Color](t).Validate([]byte(`["red"]`)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestForTakesEveryWayToWriteATag(t *testing.T) {
+	v := mustFor[struct {
+		Code  string `jsonschema:"pattern=^a{2\\,3}$,description=Two\\, or three,required,"`
+		Sizes []int  `jsonschema:"enum=1,enum=2,uniqueItems=true,nullable"`
+		Open  bool   `jsonschema:"default=false"`
+	}](t)
+	const want = `field 'Code' should match`
+	if err := v.Validate([]byte(`{"Code":"a","Sizes":null,"Open":true}`)); err == nil || !strings.HasPrefix(err.Error(), want) {
+		t.Errorf("got %v from %s", err, v)
+	}
+}
+
 type Endless struct{ *Endless }
+
+type unexported struct{ N int }
 
 func TestForRefusesWhatItCannotKeep(t *testing.T) {
 	for want, compile := range map[string]func() (*validator.Validator, error){
@@ -161,6 +198,25 @@ func TestForRefusesWhatItCannotKeep(t *testing.T) {
 		}],
 		`"minLength=1" in the jsonschema`: validator.For[struct {
 			N int `jsonschema:"minLength=1"`
+		}],
+		"pointer to an unexported": validator.For[struct{ *unexported }],
+		`json:"€" of`: validator.For[struct {
+			N int `json:"€"`
+		}],
+		`" maximum=9" in the jsonschema`: validator.For[struct {
+			N int `jsonschema:"minimum=1, maximum=9"`
+		}],
+		"repeat enum=": validator.For[struct {
+			S string `jsonschema:"enum=a,b"`
+		}],
+		"a value that is no int": validator.For[struct {
+			N int `jsonschema:"enum=1,enum=x"`
+		}],
+		"must be uniqueItems=true": validator.For[struct {
+			L []int `jsonschema:"uniqueItems=false"`
+		}],
+		`"required=true" in the jsonschema`: validator.For[struct {
+			S string `json:",omitempty" jsonschema:"required=true"`
 		}],
 		"write each comma": validator.For[struct {
 			S string `jsonschema:"pattern=^a{2,3}$"`

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,8 +51,11 @@ func (c *corrector) correct(t reflect.Type, s *jsonschema.Schema) {
 // corrected corrects a schema, and lets it take null if that is what a nil t is written as.
 func (c *corrector) corrected(t reflect.Type, s *jsonschema.Schema) *jsonschema.Schema {
 	c.correct(pointee(t), s)
-	isCollection := (t.Kind() == reflect.Slice || t.Kind() == reflect.Map) && (!hasOwnForm(t) || describesItself(t))
-	if s == nil || t.Kind() != reflect.Pointer && !isCollection {
+	isCollection := t.Kind() == reflect.Slice || t.Kind() == reflect.Map
+	// One that has methods for its JSON, as net.IP has, may write nil in any way.
+	writesNilAsNull := isCollection && (!hasOwnForm(t) || describesItself(t))
+	mayBeNull := t.Kind() == reflect.Pointer || writesNilAsNull
+	if s == nil || !mayBeNull {
 		return s
 	}
 	takesAnything := s.Type == "" && s.Ref == "" && s.AnyOf == nil && s.OneOf == nil
@@ -71,7 +73,7 @@ func (c *corrector) correctStruct(t reflect.Type, s *jsonschema.Schema) {
 	written := s.Properties
 	s.Properties, s.Required = jsonschema.NewProperties(), nil
 	for _, f := range fieldsOf(t) {
-		tags := strings.Split(f.Tag.Get("jsonschema"), ",")
+		tags := tagsOf(f)
 		if tags[0] == "-" {
 			continue
 		}
@@ -79,9 +81,10 @@ func (c *corrector) correctStruct(t reflect.Type, s *jsonschema.Schema) {
 		if !isWritten {
 			panic(fmt.Sprintf("the tag json:%q of %v.%s is not supported", f.Tag.Get("json"), t, f.Name))
 		}
-		mustKeepRules(t, f, tags, property)
+		mustKeepTags(t, f, tags, property)
 		s.Properties.Set(f.key, c.correctField(f, tags, property))
-		if slices.Contains(tags, "required") || !f.isOmittable() && !f.isBehindPointer {
+		isAlwaysWritten := !f.isOmittable() && !f.isBehindPointer
+		if isAlwaysWritten || slices.Contains(tags, "required") {
 			s.Required = append(s.Required, f.key)
 		}
 	}
@@ -153,39 +156,5 @@ func boundInteger(t reflect.Type, s *jsonschema.Schema) {
 	}
 	if s.Maximum == "" && s.ExclusiveMaximum == "" {
 		s.Maximum = json.Number(most)
-	}
-}
-
-// tagsWithoutKeyword are the library's tags that do not become a keyword of their own name, or only describe.
-var tagsWithoutKeyword = []string{
-	"oneof_required", "anyof_required", "oneof_ref", "anyof_ref", "oneof_type", "anyof_type",
-	"anchor", "example", "default", "title", "description", "readOnly", "writeOnly",
-}
-
-var tagName = regexp.MustCompile(`^(\w+)=`)
-
-// mustKeepRules panics if the library has passed over a rule in a field's tag, as it does in silence with one that is misspelt or misplaced.
-func mustKeepRules(t reflect.Type, f field, tags []string, property *jsonschema.Schema) {
-	written, err := json.Marshal(property)
-	if err != nil {
-		panic(err)
-	}
-	for i, tag := range tags {
-		followsEscapedComma := i > 0 && strings.HasSuffix(tags[i-1], `\`)
-		name := tagName.FindStringSubmatch(tag)
-		if tag == "uniqueItems" {
-			panic(fmt.Sprintf("write uniqueItems=true in the tag of %v.%s", t, f.Name))
-		}
-		if name == nil || followsEscapedComma || slices.Contains(tagsWithoutKeyword, name[1]) {
-			continue
-		}
-		if !strings.Contains(string(written), `"`+name[1]+`":`) {
-			panic(fmt.Sprintf("%q in the jsonschema tag of %v.%s is no rule for a %v", tag, t, f.Name, f.Type))
-		}
-		// A comma ends a tag, so {2,3} would be cut short.
-		isCutAtComma := name[1] == "pattern" && !strings.HasSuffix(tag, `\`) && strings.Count(tag, "{") > strings.Count(tag, "}") && i+1 < len(tags)
-		if isCutAtComma {
-			panic(fmt.Sprintf(`write each comma as \\, in the pattern of %v.%s`, t, f.Name))
-		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A field is one that encoding/json reads from a key.
@@ -66,12 +67,17 @@ func appendFields(fields []field, chain []reflect.Type, isBehindPointer bool) []
 	for declared := range chain[len(chain)-1].Fields() {
 		tag := declared.Tag.Get("json")
 		name, options, _ := strings.Cut(tag, ",")
+		if strings.ContainsFunc(name, isBarredFromTag) { // encoding/json then goes by the field's own name
+			name = ""
+		}
 		embedsStruct := declared.Anonymous && pointee(declared.Type).Kind() == reflect.Struct
 		switch {
 		case tag == "-", !declared.IsExported() && !embedsStruct:
 		case embedsStruct && name == "":
-			if inner := pointee(declared.Type); !slices.Contains(chain, inner) {
-				fields = appendFields(fields, append(slices.Clip(chain), inner), isBehindPointer || inner != declared.Type)
+			inner := pointee(declared.Type)
+			if !slices.Contains(chain, inner) {
+				isPointer := inner != declared.Type
+				fields = appendFields(fields, append(slices.Clip(chain), inner), isBehindPointer || isPointer)
 			}
 		default:
 			fields = append(fields, field{
@@ -81,6 +87,10 @@ func appendFields(fields []field, chain []reflect.Type, isBehindPointer bool) []
 		}
 	}
 	return fields
+}
+
+func isBarredFromTag(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)
 }
 
 // fieldFor returns the field that a key is decoded into: the one of that name, or else the first in another letter case.

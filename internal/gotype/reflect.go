@@ -76,7 +76,20 @@ func describesItself(t reflect.Type) bool {
 
 // hasOwnForm reports whether a type's JSON does not follow from its kind.
 func hasOwnForm(t reflect.Type) bool {
-	return describesItself(t) || has[json.Marshaler](t) || readsText(t) || t == reflect.TypeFor[json.Number]()
+	return describesItself(t) || readsOwnJSON(t) || readsText(t) || t == reflect.TypeFor[json.Number]()
+}
+
+// readsOwnJSON reports whether only a type's UnmarshalJSON knows its form. Tags on a struct, or on the items of a list,
+// show that the fields are the form, and that the method only adds something such as defaults.
+func readsOwnJSON(t reflect.Type) bool {
+	if !readsJSON(t) {
+		return false
+	}
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+		t = pointee(t.Elem())
+	}
+	hasTag := func(f field) bool { return f.isTagged || f.Tag.Get("jsonschema") != "" }
+	return t.Kind() != reflect.Struct || !slices.ContainsFunc(fieldsOf(t), hasTag)
 }
 
 // specialSchema returns the schema of a type that the library gets wrong, or nil.
@@ -90,7 +103,7 @@ func specialSchema(t reflect.Type) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "integer"}
 	case readsText(t):
 		return &jsonschema.Schema{Type: "string"}
-	case has[json.Marshaler](t): // only its methods know its form
+	case readsOwnJSON(t):
 		return &jsonschema.Schema{}
 	case t == reflect.TypeFor[url.URL]():
 		panic(`encoding/json does not read a url.URL from a string; use a string with the tag jsonschema:"format=uri"`)
@@ -98,6 +111,8 @@ func specialSchema(t reflect.Type) *jsonschema.Schema {
 		panic(fmt.Sprintf("encoding/json cannot read a %v", t))
 	case t.Kind() == reflect.Struct && embedsAgain([]reflect.Type{t}): // the library would never return
 		panic(fmt.Sprintf("%v embeds a struct within itself", t))
+	case t.Kind() == reflect.Struct && slices.ContainsFunc(reflect.VisibleFields(t), cannotBeMade):
+		panic(fmt.Sprintf("encoding/json cannot fill %v, which embeds a pointer to an unexported struct", t))
 	case isBytes(t):
 		return &jsonschema.Schema{Type: "string", ContentEncoding: "base64", Pattern: base64Pattern}
 	}
@@ -108,6 +123,15 @@ const base64Pattern = `^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]
 
 func isKey(t reflect.Type) bool {
 	return t.Kind() == reflect.String || isSigned(t) || isUnsigned(t) || readsText(t)
+}
+
+// cannotBeMade reports whether a field is an embedded pointer that has fields to fill, but that encoding/json may not set.
+func cannotBeMade(f reflect.StructField) bool {
+	isUnexportedPointer := f.Anonymous && !f.IsExported() && f.Type.Kind() == reflect.Pointer
+	if !isUnexportedPointer || f.Tag.Get("json") == "-" {
+		return false
+	}
+	return f.Type.Elem().Kind() == reflect.Struct && len(fieldsOf(f.Type.Elem())) > 0
 }
 
 // embedsAgain reports whether the last of a chain of embedded structs leads back into the chain.
