@@ -130,7 +130,7 @@ func (l *loop) addToLastTurn(text string) { l.conversation[len(l.conversation)-1
 
 func (l *loop) judge(ctx context.Context, reply Reply) (Outcome, error) {
 	opts := append([]extract.Option{extract.FinishReason(reply.FinishReason), extract.WithContext(ctx)}, l.cast...)
-	outcome, err := Check(reply.Text, l.validator, opts...)
+	outcome, err := reply.check(l.validator, opts)
 	if err != nil || !outcome.Valid {
 		return outcome, err
 	}

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/agentcast/agentcast/extract"
 	"github.com/agentcast/agentcast/internal/provider"
+	"github.com/agentcast/agentcast/validator"
 )
 
 // A Message is one turn of a conversation.
@@ -21,6 +23,9 @@ type Reply struct {
 	Text string
 	// FinishReason, if the provider gives one, shows a reply that was cut off, refused or is to be discarded.
 	FinishReason string
+
+	// response is what [ReplyFrom] read. It tells more than the text can, such as which tool each call is of.
+	response string
 }
 
 // A Model answers a conversation. It may keep or change the slice.
@@ -28,12 +33,15 @@ type Model func(ctx context.Context, conversation []Message) (Reply, error)
 
 // ReplyFrom reads a provider's response, in any format that [extract.CastResponse] takes, for a [Model] to return.
 // The text is a tool call's arguments if there are any, and the provider's message if it refused. A provider's error is an error.
+//
+// [Cast] judges the response as [CheckResponse] does, unless the reply's fields have been changed since.
 func ReplyFrom(response []byte) (Reply, error) {
 	read, err := provider.Read(string(response))
 	if err != nil {
 		return Reply{}, err
 	}
-	reply := Reply{textOf(read), read.Reason}
+	reply := Reply{Text: textOf(read), FinishReason: read.Reason, response: string(response)}
+	// Some endings show only in other fields, such as a refusal beside the reason "stop".
 	isReasonEnough := provider.FinishOf(read.Reason).Ending == read.Ending
 	switch {
 	case read.Ending == provider.Refused:
@@ -48,6 +56,15 @@ func ReplyFrom(response []byte) (Reply, error) {
 		reply.FinishReason = "incomplete"
 	}
 	return reply, nil
+}
+
+// check casts the response that the reply still stands for, or else its text.
+func (r Reply) check(v *validator.Validator, opts []extract.Option) (Outcome, error) {
+	response := []byte(r.response)
+	if asRead, err := ReplyFrom(response); err == nil && asRead == r {
+		return CheckResponse(response, v, opts...)
+	}
+	return Check(r.Text, v, opts...)
 }
 
 // textOf writes several calls as a model without tools would, each in its tag.

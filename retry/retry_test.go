@@ -1,9 +1,11 @@
 package retry_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -166,11 +168,38 @@ func TestReplyFrom(t *testing.T) {
 		`{"object":"chat.completion","choices":[{"message":{"refusal":"No."},"finish_reason":"stop"}]}`: {Text: "No.", FinishReason: "refusal"},
 		`{"done":false,"message":{"content":"1"}}`:                                                      {Text: "1", FinishReason: "incomplete"},
 	} {
-		if got, err := retry.ReplyFrom([]byte(response)); err != nil || got != want {
+		got, err := retry.ReplyFrom([]byte(response))
+		if err != nil || got.Text != want.Text || got.FinishReason != want.FinishReason {
 			t.Errorf("%s: got %+v, %v", response, got, err)
 		}
 	}
 	if _, err := retry.ReplyFrom([]byte(`{"error":{"message":"Bad key"}}`)); err == nil || !strings.Contains(err.Error(), "Bad key") {
 		t.Errorf("a provider's error: %v", err)
+	}
+}
+
+func TestTheLoopJudgesTheWholeResponse(t *testing.T) {
+	const twoCalls = `{"type":"message","stop_reason":"tool_use","content":[
+		{"type":"tool_use","name":"search","input":{"age":1}},{"type":"tool_use","name":"answer","input":{"years":2}}]}`
+	const declined = `{"object":"chat.completion","choices":[{"message":{"refusal":"Not that."},"finish_reason":"stop"}]}`
+	cast := func(response, newText string, opts ...extract.Option) string {
+		reply, err := retry.ReplyFrom([]byte(response))
+		if err != nil {
+			t.Fatal(err)
+		}
+		reply.Text = cmp.Or(newText, reply.Text)
+		s := &script{replies: []retry.Reply{reply}}
+		return fmt.Sprint(retry.Cast[person](t.Context(), s.model, ageShape, "", retry.WithRetries(0), retry.WithCastOptions(opts...)))
+	}
+	for _, c := range []struct{ got, want string }{
+		{cast(twoCalls, ""), "makes 2 tool calls"},
+		{cast(twoCalls, "", extract.Tool("answer")), "missing required field 'age'"},
+		{cast(twoCalls, "", extract.Tool("search")), "{1} <nil>"},
+		{cast(twoCalls, `{"age": 3}`), "{3} <nil>"},
+		{cast(declined, ""), "declined: Not that."},
+	} {
+		if !strings.Contains(c.got, c.want) {
+			t.Errorf("got %s, want %s", c.got, c.want)
+		}
 	}
 }
