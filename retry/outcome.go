@@ -3,8 +3,10 @@ package retry
 import (
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/internal/provider"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -19,10 +21,13 @@ type Outcome struct {
 	Source  extract.Source   `json:"source,omitempty"`
 	Repairs []extract.Repair `json:"repairs,omitzero"`
 
-	// Reason, Error and Feedback are set for any other. Feedback is the next message to send.
+	// Reason and Error are set for any other. Feedback is the next message to send;
+	// there is none for [extract.Refused], since the request itself has to change.
 	Reason   extract.Reason `json:"reason,omitempty"`
 	Error    string         `json:"error,omitempty"`
 	Feedback string         `json:"feedback,omitempty"`
+	// Reply is the model's turn to put before Feedback. Only [CheckResponse] sets it, and only if there is one to send.
+	Reply string `json:"reply,omitempty"`
 	// Errors and Candidate, the value as it was read, are set for [extract.Invalid].
 	Errors    []validator.Issue `json:"errors,omitempty"`
 	Candidate json.RawMessage   `json:"candidate,omitempty"`
@@ -53,7 +58,21 @@ func CheckResponse(response []byte, v *validator.Validator, opts ...extract.Opti
 	id, result, err := extract.CastResponse(response, v, opts...)
 	outcome, err := outcomeOf(result, err, v)
 	outcome.ID = id
+	hasMistake := outcome.Feedback != "" && outcome.Reason != extract.Failed
+	if hasMistake {
+		outcome.Reply = turnOf(response)
+	}
 	return outcome, err
+}
+
+// turnOf returns the text of a response that has been cast. Providers reject a blank turn, so that is none.
+func turnOf(response []byte) string {
+	read, _ := provider.Read(string(response)) // the cast has read it
+	text := textOf(read)
+	if strings.TrimSpace(text) == "" {
+		return ""
+	}
+	return text
 }
 
 func outcomeOf(result extract.Result, err error, v *validator.Validator) (Outcome, error) {
@@ -76,8 +95,8 @@ func refused(refusal *extract.Refusal, v *validator.Validator) Outcome {
 		Warnings: append(v.Warnings(), refusal.Warnings...),
 	}
 	switch refusal.Reason {
-	case extract.Refused, extract.Failed:
-		// The provider's message is for the caller, and the model has no mistake to fix.
+	case extract.Refused: // asking again would only be declined again
+	case extract.Failed: // the provider's message is for the caller, and the model has no mistake to fix
 		outcome.Feedback = "No answer arrived. Answer the request again." + formatInstructions(v)
 	default:
 		outcome.Feedback = castFeedback(refusal, v)

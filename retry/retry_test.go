@@ -203,3 +203,22 @@ func TestTheLoopJudgesTheWholeResponse(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOutcomeHasOnlyWhatIsWorthSending(t *testing.T) {
+	for _, c := range []struct {
+		text, stop, reply string
+		hasFeedback       bool
+	}{
+		{"No idea.", "end_turn", "No idea.", true},
+		{" ", "end_turn", "", true},
+		{"No.", "refusal", "", false},
+		{"{", "schema_enforcement_failed", "", true},
+		{"{age: 1}", "end_turn", "", false},
+	} {
+		response := fmt.Appendf(nil, `{"type":"message","stop_reason":%q,"content":[{"type":"text","text":%q}]}`, c.stop, c.text)
+		got, err := retry.CheckResponse(response, ageShape)
+		if err != nil || got.Reply != c.reply || (got.Feedback != "") != c.hasFeedback {
+			t.Errorf("%s: got %+v, %v", response, got, err)
+		}
+	}
+}

@@ -192,3 +192,13 @@ func TestOnlyTheChosenToolsAreServed(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusedResponseGivesItsReplyIfThereIsRoom(t *testing.T) {
+	c := connect(t)
+	for text, want := range map[string]string{"Oslo": `"reply":"Oslo"`, strings.Repeat("x", 6<<20): "the reply is left out"} {
+		response := `{"type":"message","content":[{"type":"text","text":"` + text + `"}]}`
+		if got := c.call("cast_response", `{"response":`+response+`,"shape":{"town":"string"}}`); !strings.Contains(got, want) {
+			t.Errorf("got %.500s", got)
+		}
+	}
+}

@@ -17,6 +17,7 @@ var castResponse = tool{
 	title: "Cast a reply",
 	description: "Turn a model's raw reply into a valid value in one call: find the JSON, repair its syntax, align it to the shape, and validate it. " +
 		"It never guesses: if valid is false, send feedback to the model as the next message, and cast its new reply. " +
+		"If reason is refused, there is no feedback: do not ask again. " +
 		"Pass text or response, and one of shape, schema or shape_name. " + shapeGuide,
 	input: `{"type": "object", "properties": {
 		"text": {"type": "string", "description": "The reply, exactly as the model wrote it."},
@@ -37,7 +38,8 @@ var castResponse = tool{
 		"source": {"type": "string", "enum": ["whole", "fenced_json", "fenced_plain", "balanced_substring"]},` + repairsProperty + `,
 		"reason": {"type": "string", "enum": ["no_json", "truncated", "syntax", "ambiguous", "not_an_answer", "invalid", "refused", "failed"]},
 		"error": {"type": "string"},
-		"feedback": {"type": "string", "description": "The message to send to the model."},` + errorsProperty + `,
+		"feedback": {"type": "string", "description": "The message to send to the model."},
+		"reply": {"type": "string", "description": "With response: the model's turn, to put before feedback."},` + errorsProperty + `,
 		"candidate": {"description": "The invalid value that was read."},
 		"partial": {"description": "What has arrived of a truncated answer. It is not valid."},` + warningsProperty + `}}`,
 	call: (*Server).castResponse,
@@ -119,13 +121,20 @@ func castOptions(ctx context.Context, args arguments) ([]extract.Option, error) 
 // fitOutcome leaves out what the caller can do without, rather than let a result pass the size of a message.
 func fitOutcome(o retry.Outcome) retry.Outcome {
 	o.Repairs, o.Warnings = fitRepairs(o.Repairs, len(o.Value), o.Warnings)
+	const leftOut = " is left out, to keep within the 10 MiB of an MCP message"
+	// The reply goes first, since the caller's response holds it too. Any of its bytes may need an escape.
+	replySize := len(o.Reply) * len(`\u003c`)
+	if replySize > 0 && replySize+len(o.Candidate)+len(o.Partial) > roomyResult {
+		o.Reply = ""
+		o.Warnings = append(o.Warnings, "the reply"+leftOut)
+	}
 	if len(o.Candidate) > roomyResult {
 		o.Candidate = nil
-		o.Warnings = append(o.Warnings, "the candidate is left out, to keep within the 10 MiB of an MCP message")
+		o.Warnings = append(o.Warnings, "the candidate"+leftOut)
 	}
 	if len(o.Partial) > roomyResult {
 		o.Partial = nil
-		o.Warnings = append(o.Warnings, "the partial value is left out, to keep within the 10 MiB of an MCP message")
+		o.Warnings = append(o.Warnings, "the partial value"+leftOut)
 	}
 	return o
 }
