@@ -204,3 +204,11 @@ func TestAnErrorWithoutAnIDHasNone(t *testing.T) {
 		}
 	}
 }
+
+func TestASubscriptionOverHTTPIsAcknowledgedAndEnded(t *testing.T) {
+	status, events := serveHTTP(t, "").do("/mcp", listenCall, "Mcp-Protocol-Version", "2026-07-28", "Mcp-Method", "subscriptions/listen")
+	_, afterwards, _ := strings.Cut(events, "notifications/subscriptions/acknowledged")
+	if status != http.StatusOK || !strings.Contains(afterwards, `"id":9,"result"`) {
+		t.Errorf("got %d: %s", status, events)
+	}
+}

@@ -93,10 +93,12 @@ func metaOf(version string) string {
 	return `"_meta":{"io.modelcontextprotocol/protocolVersion":"` + version + `","io.modelcontextprotocol/clientCapabilities":{}}`
 }
 
+var listenCall = message(9, "subscriptions/listen", `{"notifications":{"toolsListChanged":true},`+metaOf("2026-07-28")+`}`)
+
 func TestASubscriptionIsAcknowledgedAndEnded(t *testing.T) {
 	const subscription = "io.modelcontextprotocol/subscriptionId"
 	c := connect(t)
-	c.send(message(9, "subscriptions/listen", `{"notifications":{"toolsListChanged":true},`+metaOf("2026-07-28")+`}`))
+	c.send(strings.ReplaceAll(listenCall, "/", `\/`)) // as PHP writes it
 	first, second := c.receive(), c.receive()
 	if jsontree.Lookup(first, "method") != `"notifications/subscriptions/acknowledged"` || jsontree.Lookup(first, "params", "_meta", subscription) != "9" {
 		t.Errorf("first came %s", first)

@@ -66,12 +66,17 @@ func (args arguments) filled(name string) string {
 func (args arguments) isBlank(name string) bool {
 	text := args.raw(name)
 	// In these, a string is the JSON to check; in the others it only wraps the argument.
-	holdsText := name == "jsonl" || name == "value_json"
+	holdsText := name == "text" || name == "jsonl" || name == "value_json"
 	if !holdsText && (text == `"{}"` || text == `"[]"`) {
 		return true
 	}
 	isContainer := jsontree.KindAt(text, 0)&jsontree.Container != 0
 	return isContainer && jsontree.SkipSpace(text, 1) == len(text)-1
+}
+
+// isMeant reports whether an argument holds something, and is not just how a client leaves it out.
+func (args arguments) isMeant(name string) bool {
+	return args.filled(name) != "" && !args.isBlank(name)
 }
 
 func wrongKind(name, want, text string) error {
@@ -118,10 +123,13 @@ func (args arguments) list(name string) (string, error) {
 	if text[0] != '[' {
 		return "", wrongKind(name, "an array", args.given(name))
 	}
-	switch err := jsontree.Check(text); {
-	case errors.Is(err, limit.Err) && !jsontree.Splits(text):
+	// An item past a limit fails on its own, as long as the items can be told apart.
+	err := jsontree.Check(text)
+	isPastLimit := errors.Is(err, limit.Err)
+	switch {
+	case isPastLimit && !jsontree.Splits(text):
 		return "", fmt.Errorf("argument '%s' is not valid JSON", name)
-	case err != nil && !errors.Is(err, limit.Err):
+	case err != nil && !isPastLimit:
 		return "", fmt.Errorf("argument '%s': %w", name, err)
 	}
 	return text, nil
@@ -143,10 +151,10 @@ func (args arguments) oneOf(names ...string) (string, error) {
 	var meant, blank []string
 	for _, name := range names {
 		switch {
+		case args.isMeant(name):
+			meant = append(meant, name)
 		case args.isBlank(name):
 			blank = append(blank, name)
-		case args.filled(name) != "":
-			meant = append(meant, name)
 		}
 	}
 	if meant == nil {

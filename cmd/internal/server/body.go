@@ -50,7 +50,10 @@ func (b *chargedBody) Read(into []byte) (int, error) {
 	b.size += n
 	// The first block is free, so a small call never waits.
 	isPaid := b.hasReserve || b.size <= (1+b.blocks)*smallMessage
-	if !isPaid && !b.charge() {
+	if isPaid {
+		return n, err
+	}
+	if !b.charge() {
 		return n, errBusy
 	}
 	return n, err
@@ -159,6 +162,5 @@ func (w nullIDDropper) Write(response []byte) (int, error) {
 	return len(response), err
 }
 
+// Flush is needed for subscriptions/listen, which mcp-go answers with an event stream.
 func (w nullIDDropper) Flush() { _ = http.NewResponseController(w.ResponseWriter).Flush() }
-
-func (w nullIDDropper) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -56,7 +56,10 @@ func (s *Server) ListenAndServe(ctx context.Context, config HTTPConfig) error {
 	config.Log.Info("stopping")
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	return web.Shutdown(grace)
+	if err := web.Shutdown(grace); err != nil {
+		return fmt.Errorf("some connections were still open %v after the signal to stop: %w", writeTimeout, err)
+	}
+	return nil
 }
 
 func listen(ctx context.Context, config HTTPConfig) (net.Listener, error) {

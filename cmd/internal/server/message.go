@@ -23,10 +23,10 @@ const (
 
 // A message is one incoming JSON-RPC message, with a call's arguments lifted out.
 type message struct {
-	envelope   []byte
-	arguments  string
-	id, method string // as JSON text
-	params     string
+	envelope []byte
+	// These are JSON text.
+	id, params, arguments string
+	method                string
 	// version is the protocol's, if _meta gives it.
 	version string
 	// wanted ends when the client has cancelled the call, or has gone.
@@ -79,7 +79,7 @@ func split(text string) *message {
 		case "id":
 			m.id = member.Text
 		case "method":
-			m.method = member.Text
+			m.method = textOf(member.Text)
 		case "params":
 			m.params, paramsAt = member.Text, member.Offset
 		}
@@ -91,11 +91,16 @@ func split(text string) *message {
 			m.arguments = member.Text
 			m.envelope = chars.Bytes(text[:start] + "{}" + text[start+len(member.Text):])
 		case "_meta":
-			version := jsontree.Lookup(member.Text, mcp.MetaKeyProtocolVersion)
-			if chars.At(version, 0) == '"' && jsontree.Check(version) == nil {
-				m.version = jsontree.Unquote(version)
-			}
+			m.version = textOf(jsontree.Lookup(member.Text, mcp.MetaKeyProtocolVersion))
 		}
 	}
 	return m
+}
+
+// textOf returns the text of a JSON string, or "" for anything else. Some encoders, such as PHP's, escape every slash.
+func textOf(value string) string {
+	if chars.At(value, 0) != '"' || jsontree.Check(value) != nil {
+		return ""
+	}
+	return jsontree.Unquote(value)
 }

@@ -80,7 +80,7 @@ func (session *stdioSession) read(ctx context.Context, in io.Reader) error {
 	for {
 		line, oversized, err := readLine(lines)
 		switch {
-		case errors.Is(err, io.ErrClosedPipe):
+		case errors.Is(err, io.ErrClosedPipe): // ctx has ended, so the line is not whole
 			return nil
 		case oversized != nil:
 			session.reply(tooLarge(oversized.id()))
@@ -103,7 +103,8 @@ func readLine(lines *bufio.Reader) (line []byte, oversized *idFinder, err error)
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		part, err = lines.ReadSlice('\n')
-		if oversized == nil && len(line)+len(bytes.TrimRight(part, "\r\n")) > maxMessage {
+		size := len(line) + len(bytes.TrimRight(part, "\r\n"))
+		if oversized == nil && size > maxMessage {
 			oversized = &idFinder{}
 			_, _ = oversized.Write(line)
 			line = nil
@@ -123,7 +124,7 @@ func (session *stdioSession) accept(line []byte) {
 	case refusal != nil:
 		session.reply(refusal)
 		return
-	case m.method == `"notifications/cancelled"`:
+	case m.method == "notifications/cancelled":
 		session.cancel(jsontree.Lookup(m.params, "requestId"))
 		return
 	}
@@ -170,7 +171,7 @@ func (session *stdioSession) work() {
 }
 
 func (session *stdioSession) handle(c call) mcp.JSONRPCMessage {
-	if c.method == `"subscriptions/listen"` {
+	if c.method == "subscriptions/listen" {
 		return session.listen(c.ctx, c.message)
 	}
 	return session.server.protocol.HandleMessage(c.into(c.ctx), c.envelope)

@@ -79,6 +79,7 @@ func (s *Server) validateBatch(ctx context.Context, args arguments) (any, outcom
 
 func valuesOf(args arguments) (iter.Seq[string], error) {
 	name, err := args.oneOf("values", "jsonl")
+	// Alone, an empty text is a file with no lines.
 	isEmptyFile := args.given("jsonl") == `""`
 	if err != nil && !isEmptyFile {
 		return nil, err

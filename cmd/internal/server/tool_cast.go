@@ -74,11 +74,12 @@ func (s *Server) castResponse(ctx context.Context, args arguments) (any, outcome
 
 // replyOf returns what to cast, and the argument that it came from.
 func replyOf(args arguments) (name, reply string, err error) {
-	hasResponse := args.filled("response") != "" && (!args.isBlank("response") || args.given("text") == "")
-	if hasResponse && args.filled("text") != "" {
+	if args.isMeant("response") && args.isMeant("text") {
 		return "", "", errors.New("pass only one of 'text' and 'response'")
 	}
-	if hasResponse {
+	// An empty response is meant only if there is no text at all, since an empty text is a reply.
+	isOnlyResponse := args.isBlank("response") && args.given("text") == ""
+	if args.isMeant("response") || isOnlyResponse {
 		return "response", args.unwrapped("response"), nil
 	}
 	// A provider gives null for the text where its finish reason says why there is none.

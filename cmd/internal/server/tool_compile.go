@@ -45,7 +45,7 @@ func (s *Server) compileShape(_ context.Context, args arguments) (any, outcome, 
 	switch target {
 	case "schema":
 		// Without a dialect, only a named schema comes back in the draft that it was written in.
-		if d == "" && args.filled("shape_name") == "" {
+		if d == "" && !args.isMeant("shape_name") {
 			d = compiler.Draft2020
 		}
 		target = string(d)

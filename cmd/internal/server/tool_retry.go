@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/retry"
 )
@@ -35,7 +34,7 @@ func (*Server) buildRetryPrompt(_ context.Context, args arguments) (any, outcome
 	if err != nil {
 		return nil, failed, err
 	}
-	var last, problem string
+	var last string
 	for attempt := range jsontree.Elements(attempts) {
 		last = attempt.Text
 	}
@@ -45,9 +44,7 @@ func (*Server) buildRetryPrompt(_ context.Context, args arguments) (any, outcome
 	case last[0] != '{':
 		return nil, failed, fmt.Errorf(`argument 'attempts' must hold objects such as {"text": "...", "error": "..."}, got %s`, jsontree.KindAt(last, 0))
 	}
-	if text := jsontree.Lookup(last, "error"); chars.At(text, 0) == '"' {
-		problem = jsontree.Unquote(text)
-	}
+	problem := textOf(jsontree.Lookup(last, "error"))
 	shape, err := expectedShape(args)
 	return retryResult{retry.Feedback(problem, shape)}, accepted, err
 }

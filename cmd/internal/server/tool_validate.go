@@ -69,14 +69,12 @@ func (s *Server) validateResponse(ctx context.Context, args arguments) (any, out
 
 // valueOf returns the JSON to check, or "", and the argument that it came from.
 func valueOf(args arguments) (name, value string, err error) {
-	isJSONUnused := args.given("value_json") == "" || args.filled("value_json") == "" && args.raw("value") != ""
-	if isJSONUnused {
+	// Even null, {} and [] are values to check, unless value_json holds another.
+	hasValue := args.raw("value") != "" && !args.isMeant("value_json")
+	if hasValue || args.given("value_json") == "" {
 		return "value", args.raw("value"), nil
 	}
 	if args.given("value") != "" && !args.isBlank("value") {
-		if args.isBlank("value_json") {
-			return "value", args.raw("value"), nil
-		}
 		return "", "", errors.New("pass only one of 'value' and 'value_json'")
 	}
 	value, err = args.text("value_json")
