@@ -46,7 +46,7 @@ func castResponse(response *provider.Response, v *validator.Validator, opts []Op
 
 	calls := response.CallsOf(k.tool)
 	switch {
-	case len(calls) == 0 && k.tool != "":
+	case len(calls) == 0 && k.tool != "": // the text never stands in for a named tool
 		return k.withoutAnswer("", notCalled(k.tool, response.Calls))
 	case len(calls) == 0:
 		return k.castReply(response.Text)

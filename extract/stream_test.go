@@ -41,6 +41,7 @@ func TestPartialValues(t *testing.T) {
 		{order, `{"name": "a\ud83d`, `{"name":"a"}`},
 		{order, `{"name": "a\ud83d\ude`, `{"name":"a"}`},
 		{order, "{\"name\": \"a\xf0\x9f", `{"name":"a"}`},
+		{order, "{“name”: “Ada”, \xe2", `{"name":"Ada"}`},
 		{order, `{'Name': 'Ada', tags: ['a', 'b`, `{"name":"Ada","tags":["a","b"]}`},
 		{order, `{"name": "say "hi`, `{"name":"say \"hi"}`},
 		{order, `{"name": "a", "name": "b`, `{"name":"b"}`},
