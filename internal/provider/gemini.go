@@ -29,7 +29,7 @@ func (r *Response) readGemini(body object) {
 		switch {
 		case call != nil:
 			r.addCall(call.text("name"), call.raw("args"))
-		case part.raw("thought") == "true":
+		case part.raw("thought") == "true": // its text is reasoning
 		case part.has("text"):
 			texts = append(texts, part.text("text"))
 		case part.has("codeExecutionResult", "code_execution_result"):

@@ -49,7 +49,9 @@ func (r *Response) readResponses(body object) {
 			text, declined := textParts(item.objects("content"), "output_text")
 			refusal = cmp.Or(refusal, declined)
 			phase := item.text("phase")
-			if phase == "final_answer" || !hasFinal && phase != "commentary" {
+			// Older models give no phase, and then every message may hold the answer.
+			mayBeFinal := !hasFinal && phase != "commentary"
+			if phase == "final_answer" || mayBeFinal {
 				texts = append(texts, text)
 			}
 		}

@@ -60,10 +60,14 @@ func Read(text string) (Response, error) {
 	}
 	var r Response
 	top := objectOf(text)
-	if r.readBody(top) || r.readBatchLine(top) {
-		return r, nil
+	isRead := r.readBody(top)
+	if !isRead {
+		isRead = r.readBatchLine(top)
 	}
-	return r, fmt.Errorf("%w: %s", ErrUnknown, whyUnknown(top))
+	if !isRead {
+		return r, fmt.Errorf("%w: %s", ErrUnknown, whyUnknown(top))
+	}
+	return r, nil
 }
 
 // readBody reports whether the object is of one of the formats.
@@ -78,10 +82,11 @@ func (r *Response) readBody(body object) bool {
 }
 
 func whyUnknown(top object) string {
-	isRequest := top.has("custom_id") && (top.has("body") || top.has("params")) || top.has("request") && !top.has("response")
-	isEvent := top.text("object") == "chat.completion.chunk" || top.has("delta") || top.has("sequence_number")
+	isRequest := top.has("custom_id") && top.has("body", "params")
+	isGeminiRequest := top.has("request") && !top.has("response")
+	isEvent := top.text("object") == "chat.completion.chunk" || top.has("delta", "sequence_number")
 	switch {
-	case isRequest:
+	case isRequest, isGeminiRequest:
 		return "it is a line of a batch's requests; pass a line of its results"
 	case isEvent:
 		return "it is one event of a stream; pass the whole response"
