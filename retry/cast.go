@@ -23,6 +23,16 @@ import (
 // It stops at a reply that was [extract.Refused], and sends the same request again after one that [extract.Failed].
 // A bad option, or a T that cannot hold the shape, is found before the first call. Any failure is an [*Error].
 func Cast[T any](ctx context.Context, model Model, v *validator.Validator, prompt string, opts ...Option) (T, error) {
+	return castFrom[T](ctx, model, v, prompt, opts)
+}
+
+// CastResponse is [Cast] for a function that returns whole responses. Each is judged as by [CheckResponse],
+// so a provider's error is [extract.Failed], and [extract.Tool] picks among the calls.
+func CastResponse[T any](ctx context.Context, p Provider, v *validator.Validator, prompt string, opts ...Option) (T, error) {
+	return castFrom[T](ctx, p, v, prompt, opts)
+}
+
+func castFrom[T any](ctx context.Context, model answerer, v *validator.Validator, prompt string, opts []Option) (T, error) {
 	var none T
 	l := loop{model: model, validator: v, retries: 2}
 	if err := l.prepare(ctx, reflect.TypeFor[T](), opts); err != nil {
@@ -41,7 +51,7 @@ func Cast[T any](ctx context.Context, model Model, v *validator.Validator, promp
 
 // A loop is one call of [Cast].
 type loop struct {
-	model     Model
+	model     answerer
 	validator *validator.Validator
 	root      *schema.Node
 
@@ -58,7 +68,7 @@ type loop struct {
 
 // prepare applies the options, and finds what would otherwise fail only after a call was paid for.
 func (l *loop) prepare(ctx context.Context, t reflect.Type, opts []Option) error {
-	if ctx == nil || l.model == nil {
+	if ctx == nil || l.model.isNil() {
 		return errors.New("the context or the model is nil")
 	}
 	for _, apply := range opts {
@@ -87,18 +97,17 @@ func (l *loop) run(ctx context.Context, prompt string) (json.RawMessage, error) 
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		reply, err := l.model(ctx, slices.Clone(l.conversation))
-		if err != nil {
-			return nil, err
+		attempt, err := l.attempt(ctx)
+		if attempt != nil {
+			l.attempts = append(l.attempts, *attempt)
 		}
-		outcome, err := l.judge(ctx, reply)
-		l.attempts = append(l.attempts, Attempt{reply, outcome})
 		if err != nil {
 			return nil, err
 		}
 		if l.onAttempt != nil {
-			l.onAttempt(Attempt{reply, outcome})
+			l.onAttempt(*attempt)
 		}
+		reply, outcome := attempt.Reply, attempt.Outcome
 		switch {
 		case outcome.Valid:
 			return outcome.Value, nil
@@ -128,22 +137,25 @@ func (l *loop) start(prompt string) {
 
 func (l *loop) addToLastTurn(text string) { l.conversation[len(l.conversation)-1].Content += text }
 
-func (l *loop) judge(ctx context.Context, reply Reply) (Outcome, error) {
-	opts := append([]extract.Option{extract.FinishReason(reply.FinishReason), extract.WithContext(ctx)}, l.cast...)
-	outcome, err := reply.check(l.validator, opts)
-	if err != nil || !outcome.Valid {
-		return outcome, err
+// attempt asks once, and puts a valid value to the caller's own checks.
+func (l *loop) attempt(ctx context.Context) (*Attempt, error) {
+	opts := append([]extract.Option{extract.WithContext(ctx)}, l.cast...)
+	attempt, err := l.model.answer(ctx, slices.Clone(l.conversation), l.validator, opts)
+	if err != nil || !attempt.Outcome.Valid {
+		return attempt, err
 	}
+	value := attempt.Outcome.Value
 	for _, c := range l.checks {
-		objection, err := c.run(ctx, outcome.Value, l.root)
+		objection, err := c.run(ctx, value, l.root)
 		if err != nil {
-			return outcome, err
+			return attempt, err
 		}
 		if objection != nil {
-			return refused(&extract.Refusal{Reason: extract.Invalid, Message: objection.Error(), Candidate: outcome.Value}, l.validator), nil
+			attempt.Outcome = refused(&extract.Refusal{Reason: extract.Invalid, Message: objection.Error(), Candidate: value}, l.validator)
+			break
 		}
 	}
-	return outcome, nil
+	return attempt, nil
 }
 
 func decode[T any](ctx context.Context, data json.RawMessage, root *schema.Node) (T, error) {

@@ -1,9 +1,9 @@
 package retry
 
 import (
-	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agentcast/agentcast/extract"
@@ -23,48 +23,45 @@ type Reply struct {
 	Text string
 	// FinishReason, if the provider gives one, shows a reply that was cut off, refused or is to be discarded.
 	FinishReason string
-
-	// response is what [ReplyFrom] read. It tells more than the text can, such as which tool each call is of.
-	response string
 }
 
 // A Model answers a conversation. It may keep or change the slice.
 type Model func(ctx context.Context, conversation []Message) (Reply, error)
 
-// ReplyFrom reads a provider's response, in any format that [extract.CastResponse] takes, for a [Model] to return.
-// The text is a tool call's arguments if there are any, and the provider's message if it refused. A provider's error is an error.
-//
-// [Cast] judges the response as [CheckResponse] does, unless the reply's fields have been changed since.
-func ReplyFrom(response []byte) (Reply, error) {
-	read, err := provider.Read(string(response))
-	if err != nil {
-		return Reply{}, err
-	}
-	reply := Reply{Text: textOf(read), FinishReason: read.Reason, response: string(response)}
-	// Some endings show only in other fields, such as a refusal beside the reason "stop".
-	isReasonEnough := provider.FinishOf(read.Reason).Ending == read.Ending
-	switch {
-	case read.Ending == provider.Refused:
-		reply.Text = cmp.Or(read.Message, reply.Text)
-		if !isReasonEnough {
-			reply.FinishReason = "refusal"
-		}
-	case isReasonEnough:
-	case read.Ending == provider.Failed:
-		return Reply{}, errors.New("the provider's error: " + read.Explanation())
-	default:
-		reply.FinishReason = "incomplete"
-	}
-	return reply, nil
+// A Provider is a [Model] that returns the provider's whole response, in any format that [extract.CastResponse] takes.
+type Provider func(ctx context.Context, conversation []Message) (response []byte, err error)
+
+// An answerer is a Model or a Provider.
+type answerer interface {
+	// answer asks, and casts what comes. Without a reply the attempt is nil; with a limit there is both an attempt and an error.
+	answer(ctx context.Context, conversation []Message, v *validator.Validator, opts []extract.Option) (*Attempt, error)
+	isNil() bool
 }
 
-// check casts the response that the reply still stands for, or else its text.
-func (r Reply) check(v *validator.Validator, opts []extract.Option) (Outcome, error) {
-	response := []byte(r.response)
-	if asRead, err := ReplyFrom(response); err == nil && asRead == r {
-		return CheckResponse(response, v, opts...)
+func (m Model) isNil() bool { return m == nil }
+
+func (m Model) answer(ctx context.Context, conversation []Message, v *validator.Validator, opts []extract.Option) (*Attempt, error) {
+	reply, err := m(ctx, conversation)
+	if err != nil {
+		return nil, err
 	}
-	return Check(r.Text, v, opts...)
+	outcome, err := Check(reply.Text, v, slices.Insert(opts, 0, extract.FinishReason(reply.FinishReason))...)
+	return &Attempt{reply, outcome}, err
+}
+
+func (p Provider) isNil() bool { return p == nil }
+
+func (p Provider) answer(ctx context.Context, conversation []Message, v *validator.Validator, opts []extract.Option) (*Attempt, error) {
+	response, err := p(ctx, conversation)
+	if err != nil {
+		return nil, err
+	}
+	read, err := provider.Read(string(response))
+	if err != nil {
+		return nil, fmt.Errorf("the response is %w", err)
+	}
+	outcome, err := CheckResponse(response, v, opts...)
+	return &Attempt{Reply{textOf(read), read.Reason}, outcome}, err
 }
 
 // textOf writes several calls as a model without tools would, each in its tag.

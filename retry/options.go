@@ -27,7 +27,7 @@ func WithRetries(retries int) Option { return func(l *loop) { l.retries = max(re
 // OnAttempt calls observe after each reply, valid or not.
 func OnAttempt(observe func(Attempt)) Option { return func(l *loop) { l.onAttempt = observe } }
 
-// WithCastOptions passes options on to [extract.Cast]. [extract.Tool] applies to the replies of [ReplyFrom].
+// WithCastOptions passes options on to [extract.Cast]. [extract.Tool] applies only in [CastResponse].
 func WithCastOptions(opts ...extract.Option) Option {
 	return func(l *loop) { l.cast = append(l.cast, opts...) }
 }

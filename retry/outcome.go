@@ -21,8 +21,8 @@ type Outcome struct {
 	Source  extract.Source   `json:"source,omitempty"`
 	Repairs []extract.Repair `json:"repairs,omitzero"`
 
-	// Reason and Error are set for any other. Feedback is the next message to send;
-	// there is none for [extract.Refused], since the request itself has to change.
+	// Reason, Error and Feedback are set for any other. Feedback is the next message to send,
+	// but after [extract.Refused] the same request is unlikely to fare better.
 	Reason   extract.Reason `json:"reason,omitempty"`
 	Error    string         `json:"error,omitempty"`
 	Feedback string         `json:"feedback,omitempty"`
@@ -58,7 +58,7 @@ func CheckResponse(response []byte, v *validator.Validator, opts ...extract.Opti
 	id, result, err := extract.CastResponse(response, v, opts...)
 	outcome, err := outcomeOf(result, err, v)
 	outcome.ID = id
-	hasMistake := outcome.Feedback != "" && outcome.Reason != extract.Failed
+	hasMistake := outcome.Reason != "" && outcome.Reason != extract.Failed && outcome.Reason != extract.Refused
 	if hasMistake {
 		outcome.Reply = turnOf(response)
 	}
@@ -95,8 +95,7 @@ func refused(refusal *extract.Refusal, v *validator.Validator) Outcome {
 		Warnings: append(v.Warnings(), refusal.Warnings...),
 	}
 	switch refusal.Reason {
-	case extract.Refused: // asking again would only be declined again
-	case extract.Failed: // the provider's message is for the caller, and the model has no mistake to fix
+	case extract.Refused, extract.Failed: // the provider's message is for the caller, and the model has no mistake to fix
 		outcome.Feedback = "No answer arrived. Answer the request again." + formatInstructions(v)
 	default:
 		outcome.Feedback = castFeedback(refusal, v)

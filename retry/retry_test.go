@@ -1,7 +1,6 @@
 package retry_test
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -158,66 +157,64 @@ func TestAHistoryComesBeforeThePrompt(t *testing.T) {
 	}
 }
 
-func TestReplyFrom(t *testing.T) {
-	const call = `{"type":"tool_use","name":"f","input":{"a":1}}`
-	for response, want := range map[string]retry.Reply{
-		`{"type":"message","content":[{"type":"text","text":"hi"}],"stop_reason":"max_tokens"}`:         {Text: "hi", FinishReason: "max_tokens"},
-		`{"type":"message","content":[` + call + `],"stop_reason":"tool_use"}`:                          {Text: `{"a":1}`, FinishReason: "tool_use"},
-		`{"type":"message","content":[` + call + `,` + call + `]}`:                                      {Text: strings.Repeat(`<tool_call>{"a":1}</tool_call>`+"\n", 2)},
-		`{"type":"message","content":[],"stop_reason":"schema_enforcement_failed"}`:                     {FinishReason: "schema_enforcement_failed"},
-		`{"object":"chat.completion","choices":[{"message":{"refusal":"No."},"finish_reason":"stop"}]}`: {Text: "No.", FinishReason: "refusal"},
-		`{"done":false,"message":{"content":"1"}}`:                                                      {Text: "1", FinishReason: "incomplete"},
-	} {
-		got, err := retry.ReplyFrom([]byte(response))
-		if err != nil || got.Text != want.Text || got.FinishReason != want.FinishReason {
-			t.Errorf("%s: got %+v, %v", response, got, err)
+// responding is a provider that gives its responses in turn, and keeps the last conversation.
+func responding(last *[]retry.Message, responses ...string) retry.Provider {
+	return func(_ context.Context, conversation []retry.Message) ([]byte, error) {
+		*last = conversation
+		if len(responses) == 0 {
+			return nil, errOutOfReplies
 		}
-	}
-	if _, err := retry.ReplyFrom([]byte(`{"error":{"message":"Bad key"}}`)); err == nil || !strings.Contains(err.Error(), "Bad key") {
-		t.Errorf("a provider's error: %v", err)
+		response := responses[0]
+		responses = responses[1:]
+		return []byte(response), nil
 	}
 }
 
 func TestTheLoopJudgesTheWholeResponse(t *testing.T) {
 	const twoCalls = `{"type":"message","stop_reason":"tool_use","content":[
 		{"type":"tool_use","name":"search","input":{"age":1}},{"type":"tool_use","name":"answer","input":{"years":2}}]}`
-	const declined = `{"object":"chat.completion","choices":[{"message":{"refusal":"Not that."},"finish_reason":"stop"}]}`
-	cast := func(response, newText string, opts ...extract.Option) string {
-		reply, err := retry.ReplyFrom([]byte(response))
-		if err != nil {
-			t.Fatal(err)
-		}
-		reply.Text = cmp.Or(newText, reply.Text)
-		s := &script{replies: []retry.Reply{reply}}
-		return fmt.Sprint(retry.Cast[person](t.Context(), s.model, ageShape, "", retry.WithRetries(0), retry.WithCastOptions(opts...)))
-	}
-	for _, c := range []struct{ got, want string }{
-		{cast(twoCalls, ""), "makes 2 tool calls"},
-		{cast(twoCalls, "", extract.Tool("answer")), "missing required field 'age'"},
-		{cast(twoCalls, "", extract.Tool("search")), "{1} <nil>"},
-		{cast(twoCalls, `{"age": 3}`), "{3} <nil>"},
-		{cast(declined, ""), "declined: Not that."},
+	for _, c := range []struct{ response, tool, want string }{
+		{twoCalls, "", "makes 2 tool calls"},
+		{twoCalls, "answer", "missing required field 'age'"},
+		{twoCalls, "search", "{1} <nil>"},
+		{`{"object":"chat.completion","choices":[{"message":{"refusal":"Not that."},"finish_reason":"stop"}]}`, "", "declined: Not that."},
+		{`{"done":false,"message":{"content":"{\"age\":1}"}}`, "", "cut off"},
+		{`{"error":{"message":"Bad key"}}`, "", "failed: Bad key"},
+		{`{"age":1}`, "", "the response is not a provider's response"},
+		{`<html>`, "", "the response is not valid JSON"},
 	} {
-		if !strings.Contains(c.got, c.want) {
-			t.Errorf("got %s, want %s", c.got, c.want)
+		p := responding(new([]retry.Message), c.response)
+		got := fmt.Sprint(retry.CastResponse[person](t.Context(), p, ageShape, "", retry.WithRetries(0), retry.WithCastOptions(extract.Tool(c.tool))))
+		if !strings.Contains(got, c.want) {
+			t.Errorf("got %s, want %s", got, c.want)
 		}
+	}
+	if _, err := retry.CastResponse[person](t.Context(), nil, ageShape, ""); err == nil {
+		t.Error("a nil provider gives no error")
 	}
 }
 
-func TestAnOutcomeHasOnlyWhatIsWorthSending(t *testing.T) {
-	for _, c := range []struct {
-		text, stop, reply string
-		hasFeedback       bool
-	}{
-		{"No idea.", "end_turn", "No idea.", true},
-		{" ", "end_turn", "", true},
-		{"No.", "refusal", "", false},
-		{"{", "schema_enforcement_failed", "", true},
-		{"{age: 1}", "end_turn", "", false},
+func TestTheHistoryHoldsACallsArgumentsButNoProvidersError(t *testing.T) {
+	const call = `{"type":"message","stop_reason":"tool_use","content":[{"type":"tool_use","name":"f","input":%s}]}`
+	var last []retry.Message
+	p := responding(&last, `{"error":{"message":"Overloaded"}}`, fmt.Sprintf(call, `{"years":2}`), fmt.Sprintf(call, `{"age":2}`))
+	got, err := retry.CastResponse[person](t.Context(), p, ageShape, "")
+	if err != nil || got.Age != 2 || len(last) != 3 || last[1] != (retry.Message{Role: "assistant", Content: `{"years":2}`}) {
+		t.Errorf("got %v, %v after %q", got, err, last)
+	}
+}
+
+func TestAnOutcomeHasTheReplyOnlyIfItIsWorthSending(t *testing.T) {
+	for _, c := range []struct{ text, stop, reply string }{
+		{"No idea.", "end_turn", "No idea."},
+		{" ", "end_turn", ""},
+		{"No.", "refusal", ""},
+		{"{", "schema_enforcement_failed", ""},
+		{"{age: 1}", "end_turn", ""},
 	} {
 		response := fmt.Appendf(nil, `{"type":"message","stop_reason":%q,"content":[{"type":"text","text":%q}]}`, c.stop, c.text)
 		got, err := retry.CheckResponse(response, ageShape)
-		if err != nil || got.Reply != c.reply || (got.Feedback != "") != c.hasFeedback {
+		if err != nil || got.Reply != c.reply || got.Valid != (got.Feedback == "") {
 			t.Errorf("%s: got %+v, %v", response, got, err)
 		}
 	}

@@ -17,7 +17,7 @@ var castResponse = tool{
 	title: "Cast a reply",
 	description: "Turn a model's raw reply into a valid value in one call: find the JSON, repair its syntax, align it to the shape, and validate it. " +
 		"It never guesses: if valid is false, send feedback to the model as the next message, and cast its new reply. " +
-		"If reason is refused, there is no feedback: do not ask again. " +
+		"But if reason is refused, do not ask again. " +
 		"Pass text or response, and one of shape, schema or shape_name. " + shapeGuide,
 	input: `{"type": "object", "properties": {
 		"text": {"type": "string", "description": "The reply, exactly as the model wrote it."},
