@@ -44,7 +44,7 @@ func schemaOf(t *testing.T, text string) *validator.Validator {
 }
 
 func TestAPrintedShapeKeepsTheVerdictsOfAShape(t *testing.T) {
-	for seed := range uint64(250) {
+	for seed := range uint64(fixture.Rounds(500)) {
 		g := fixture.NewGenerator(seed)
 		spec, root := g.Shape()
 		var values []string
@@ -59,7 +59,7 @@ func TestAPrintedShapeKeepsTheVerdictsOfAShape(t *testing.T) {
 }
 
 func TestAPrintedShapeTakesWhatASchemaTakes(t *testing.T) {
-	for seed := range uint64(600) {
+	for seed := range uint64(fixture.Rounds(1500)) {
 		g := fixture.NewGenerator(seed)
 		v, err := validator.CompileSchema([]byte(g.Schema()))
 		if err != nil { // a cycle that consumes no input
@@ -108,6 +108,40 @@ func TestUsersTextStaysText(t *testing.T) {
 		// The request, two opening braces, two members and two closing braces.
 		if prompt := v.Prompt(); strings.Count(prompt, "\n") != 6 {
 			t.Errorf("%q broke a line of %s", text, prompt)
+		}
+	}
+}
+
+func TestThePromptSaysWhatTheSchemaDoes(t *testing.T) {
+	for _, row := range [][2]string{
+		// Texts that would end a block comment, and runs of spaces, stay as they are.
+		{`{"type":"string","pattern":"^a/.*","description":"such as a/**/*.ts"}`, `string // such as a/**/*.ts; matches /^a\/.*/`},
+		{`{"type":["string","number"],"pattern":"a*"}`, `string (matches /a*/) | number`},
+		{`{"properties":{"a":{"type":"string","default":"*/*"}}}`, "{\n a?: string // default \"*/*\"\n}"},
+		{`{"type":"string","pattern":"a  b\n","not":{"const":"a  b"}}`, `string // matches /a  b\n/; must not be "a  b"`},
+		// A type beside other nodes is left out only if they show it.
+		{`{"type":"integer","anyOf":[{"type":"number"},{"const":1}]}`, `integer & (number | 1)`},
+		{`{"type":"string","allOf":[{"type":["string","null"]}]}`, `(string | null) & string`},
+		{`{"type":"object","anyOf":[{"required":["a"]},{"required":["b"]}]}`, `{a: any} | {b: any}`},
+		{`{"prefixItems":[{"type":"string"},{"type":"null"}],"maxItems":1}`, `[string?]`},
+		{`{"prefixItems":[{"type":"string"}],"items":{"minimum":0}}`, `[string?, ...number[]] // each further item: >= 0`},
+		{`{"type":"number","if":{"const":0},"else":{"minimum":5}}`, `number // unless it is 0 it must also be number (>= 5)`},
+	} {
+		_, got, _ := strings.Cut(schemaOf(t, row[0]).Prompt(), "\n")
+		if got != row[1] {
+			t.Errorf("%s:\n got %s\nwant %s", row[0], got, row[1])
+		}
+	}
+}
+
+func TestPrintedShapes(t *testing.T) {
+	for _, row := range [][2]string{
+		{`{"type":"array","items":{"type":"string","format":"email","pattern":"m$"}}`, `{"$root":"(email & /m$/)[]"}`},
+		{`{"type":"object","propertyNames":{"format":"email","pattern":"m$"}}`, `{"$root":"object"}`},
+		{`{"type":"string","description":"such as a/**/*.ts"}`, `{"$root":"string # such as a/**/*.ts"}`},
+	} {
+		if got, _ := reparsed(t, schemaOf(t, row[0])); got.String() != row[1] {
+			t.Errorf("%s:\n got %s\nwant %s", row[0], got, row[1])
 		}
 	}
 }

@@ -37,11 +37,23 @@ func keyText(key string, quote func(string) string) string {
 	return quote(key)
 }
 
-// oneLine makes words safe to stand in a comment of either kind.
+// oneLine returns a description with one space between its words.
 func oneLine(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return strings.ReplaceAll(strings.Join(words, " "), "*/", "* /")
+	return strings.Join(strings.FieldsFunc(text, isBlank), " ")
 }
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+
+// A spot is where a node is written.
+type spot struct {
+	// key is the word after which to name the node.
+	key   string
+	depth int
+	// closed is what "$closed" says there, in a shape.
+	closed bool
+}
+
+func (s spot) under(key string) spot { return spot{key, s.depth + 1, s.closed} }
 
 // A glossary holds the nodes that are written under a name, in the order of their first use.
 type glossary struct {
@@ -57,7 +69,8 @@ func (g *glossary) name(n *schema.Node, key string) string {
 		return name
 	}
 	if g.names == nil {
-		g.names, g.taken = map[*schema.Node]string{}, map[string]int{}
+		g.names = map[*schema.Node]string{}
+		g.taken = map[string]int{}
 	}
 	if n.Name != "" {
 		key = n.Name

@@ -24,7 +24,7 @@ type promptWriter struct {
 	hasClosed bool
 }
 
-// A phrase is a type, with the remarks that go into the comment on its line.
+// A phrase is a type, with the remarks that go into the comment on its line. No remark has a line break.
 type phrase struct {
 	text    string
 	remarks []string
@@ -37,7 +37,11 @@ func (p phrase) inline() string {
 	if len(p.remarks) == 0 {
 		return p.text
 	}
-	return p.text + " /* " + oneLine(strings.Join(p.remarks, "; ")) + " */"
+	remarks := strings.Join(p.remarks, "; ")
+	if strings.Contains(remarks, "*/") { // as in the pattern /a*/, which would end the comment
+		return p.text + " (" + remarks + ")"
+	}
+	return p.text + " /* " + remarks + " */"
 }
 
 func (p phrase) grouped() string {
@@ -52,7 +56,7 @@ func (p phrase) line(lead string) string {
 	if len(p.remarks) == 0 {
 		return lead + p.text
 	}
-	comment := "// " + oneLine(strings.Join(p.remarks, "; "))
+	comment := "// " + strings.Join(p.remarks, "; ")
 	first, rest, isMultiline := strings.Cut(lead+p.text, "\n")
 	switch {
 	case !isMultiline:
@@ -101,10 +105,7 @@ func (w *promptWriter) own(n *schema.Node, at spot) phrase {
 	for _, part := range n.Parts() {
 		parts = append(parts, w.phrase(part, at.under(at.key)))
 	}
-	// Beside a reference or a union, a bare "type" mostly repeats what they say.
-	hasOthers := len(parts) > 0 || len(n.Unions()) > 0
-	repeatsType := hasOthers && n.Enum == nil && n.Constrained() == 0 && !slices.ContainsFunc(n.InPlace(), allowsAnyKind)
-	if !repeatsType {
+	if !repeatsType(n) {
 		parts = append(parts, w.ofTypes(n, at))
 	}
 	for _, union := range n.Unions() {
@@ -116,7 +117,30 @@ func (w *promptWriter) own(n *schema.Node, at spot) phrase {
 	return p
 }
 
-func allowsAnyKind(n *schema.Node) bool { return n.Kinds == jsontree.AnyKind && !n.Set().HasFields() }
+// repeatsType reports whether n's own keywords are a bare "type" that one of its parts or unions shows already.
+func repeatsType(n *schema.Node) bool {
+	if n.Enum != nil || n.Constrained() != 0 {
+		return false
+	}
+	showsType := func(other *schema.Node) bool { return isWithinType(other, n) }
+	showsMore := func(other *schema.Node) bool { return !showsType(other) }
+	allShowType := func(u *schema.Union) bool { return !slices.ContainsFunc(u.Written, showsMore) }
+	return slices.ContainsFunc(n.Parts(), showsType) || slices.ContainsFunc(n.Unions(), allShowType)
+}
+
+// isWithinType reports whether a node, as it is written, allows nothing that the "type" of another refuses.
+func isWithinType(n, typed *schema.Node) bool {
+	set := n.Set()
+	kinds := n.Kinds
+	if kinds == jsontree.AnyKind && set.HasFields() { // see typesOf
+		kinds = jsontree.Object
+	}
+	allowsFractions := kinds&jsontree.Number != 0 && !set.Integer()
+	if allowsFractions && typed.Integer() {
+		return false
+	}
+	return kinds&^typed.TypeKinds() == 0
+}
 
 func intersect(parts []phrase) phrase {
 	var joined phrase
@@ -233,8 +257,9 @@ func (w *promptWriter) object(n *schema.Node, at spot) phrase {
 		add("[key: string]", p)
 	}
 	others := cmp.Or(n.Extra, n.UnevaluatedMembers)
+	isClosed := n.Closed || others != nil && others.Never
 	switch {
-	case n.Closed, others != nil && others.Never:
+	case isClosed:
 		w.hasClosed = true
 	case others != nil:
 		add("[key: string]", w.phrase(others, at.under(itemKey(at.key))))
@@ -242,10 +267,11 @@ func (w *promptWriter) object(n *schema.Node, at spot) phrase {
 	p := phrase{remarks: w.objectRules(n, at)}
 	const longestLine = 80
 	joined := strings.Join(members, ", ")
+	fitsOneLine := !hasRemarks && len(joined) <= longestLine && !strings.Contains(joined, "\n")
 	switch {
-	case members == nil && !n.Closed:
+	case members == nil && !isClosed:
 		p.text = "object"
-	case !hasRemarks && len(joined) <= longestLine && !strings.Contains(joined, "\n"):
+	case fitsOneLine:
 		p.text = "{" + joined + "}"
 	default:
 		p.text = "{\n " + strings.ReplaceAll(strings.Join(members, "\n"), "\n", "\n ") + "\n}"
@@ -275,35 +301,49 @@ func (w *promptWriter) field(f schema.Field, at spot) (lead string, p phrase) {
 
 func (w *promptWriter) list(n *schema.Node, at spot) phrase {
 	inside := at.under(itemKey(at.key))
-	rest := cmp.Or(n.Items, n.UnevaluatedItems)
-	p := phrase{text: "any[]"}
-	count := n.ItemCount
-	isFull := count.HasMax && count.Max <= len(n.Prefix)
-	hasRest := len(n.Prefix) == 0 || !isFull && (rest == nil || !rest.Never)
-	if rest != nil && hasRest {
-		item := w.phrase(rest, inside)
-		p.text = item.grouped() + "[]"
-		if len(item.remarks) > 0 {
-			p.remarks = []string{"each item: " + strings.Join(item.remarks, ", ")}
-		}
-	}
 	if len(n.Prefix) > 0 {
-		var items []string
-		for i, written := range n.Prefix {
-			item := w.phrase(written, inside)
-			if i >= count.Min {
-				item.text = item.grouped() + "?"
-			}
-			items = append(items, item.inline())
-		}
-		if hasRest {
-			items = append(items, "..."+p.text)
-		}
-		p.text = "[" + strings.Join(items, ", ") + "]"
-		if !hasRest { // the brackets show the count
-			count = schema.Range{}
-		}
+		return w.tuple(n, inside)
 	}
-	p.remarks = append(w.listRules(n, count, inside), p.remarks...)
+	p := w.listOf(cmp.Or(n.Items, n.UnevaluatedItems), "each item: ", inside)
+	p.remarks = append(w.listRules(n, n.ItemCount, inside), p.remarks...)
 	return p
+}
+
+// listOf returns T[], with the remarks on T after a lead. A nil item is any.
+func (w *promptWriter) listOf(item *schema.Node, lead string, inside spot) phrase {
+	if item == nil {
+		return phrase{text: "any[]"}
+	}
+	each := w.phrase(item, inside)
+	p := phrase{text: each.grouped() + "[]"}
+	if len(each.remarks) > 0 {
+		p.remarks = []string{lead + strings.Join(each.remarks, ", ")}
+	}
+	return p
+}
+
+func (w *promptWriter) tuple(n *schema.Node, inside spot) phrase {
+	count, prefix := n.ItemCount, n.Prefix
+	isFull := count.HasMax && count.Max <= len(prefix)
+	if isFull {
+		prefix = prefix[:count.Max]
+	}
+	var items []string
+	for i, written := range prefix {
+		item := w.phrase(written, inside)
+		if i >= count.Min {
+			item.text = item.grouped() + "?"
+		}
+		items = append(items, item.inline())
+	}
+	var rest phrase
+	further := cmp.Or(n.Items, n.UnevaluatedItems)
+	forbidsFurther := further != nil && further.Never
+	if isFull || forbidsFurther {
+		count = schema.Range{} // the brackets show it
+	} else {
+		rest = w.listOf(further, "each further item: ", inside)
+		items = append(items, "..."+rest.text)
+	}
+	return phrase{text: "[" + strings.Join(items, ", ") + "]", remarks: append(w.listRules(n, count, inside), rest.remarks...)}
 }

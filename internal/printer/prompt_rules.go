@@ -99,20 +99,12 @@ func matches(p *pattern.Pattern, text string) (isMatch bool) {
 	return p.Matches(text, &budget)
 }
 
-// patternText returns a pattern in a form that a comment keeps as it is.
+// patternText returns a pattern between slashes, on one line.
 func patternText(p *pattern.Pattern) string {
-	return "/" + commentEscaper.Replace(p.Traits().Text) + patternEnd(p)
+	return "/" + lineEscaper.Replace(slashEscaper.Replace(p.Traits().Text)) + "/"
 }
 
-var commentEscaper = strings.NewReplacer(`\\`, `\\`, `\/`, `\/`, `/`, `\/`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "  ", ` \x20`)
-
-// patternEnd keeps a final "*" and the slash after it from ending a comment.
-func patternEnd(p *pattern.Pattern) string {
-	if strings.HasSuffix(p.String(), "*") {
-		return "(?:)/"
-	}
-	return "/"
-}
+var lineEscaper = strings.NewReplacer("\n", `\n`, "\r", `\r`, "\t", `\t`, "\u2028", `\u2028`, "\u2029", `\u2029`)
 
 func (w *promptWriter) listRules(n *schema.Node, count schema.Range, inside spot) []string {
 	rules := countRules(count, "item")
@@ -153,15 +145,15 @@ func (w *promptWriter) conditions(n *schema.Node, at spot) (rules []string) {
 	if n.Not != nil {
 		rules = append(rules, "must not be "+w.inWords(n.Not, at))
 	}
-	if n.If == nil || n.Then == nil && n.Else == nil {
+	hasConsequence := n.Then != nil || n.Else != nil
+	if n.If == nil || !hasConsequence {
 		return rules
 	}
-	rule := "if it is " + w.inWords(n.If, at) + " it must also be "
+	condition := w.inWords(n.If, at)
 	if n.Then == nil {
-		rule += "any"
-	} else {
-		rule += w.inWords(n.Then, at)
+		return append(rules, "unless it is "+condition+" it must also be "+w.inWords(n.Else, at))
 	}
+	rule := "if it is " + condition + " it must also be " + w.inWords(n.Then, at)
 	if n.Else != nil {
 		rule += ", otherwise " + w.inWords(n.Else, at)
 	}

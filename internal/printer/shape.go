@@ -30,17 +30,6 @@ type shapeWriter struct {
 	size  int
 }
 
-// A spot is where a node is written.
-type spot struct {
-	// key is the word after which to name the node.
-	key   string
-	depth int
-	// closed is what "$closed" says there.
-	closed bool
-}
-
-func (s spot) under(key string) spot { return spot{key, s.depth + 1, s.closed} }
-
 // Shape returns a shape, as indented JSON, that accepts all that a simple node does. Each rule
 // that it lacks has a note. Fits reports whether a node's default matches that node.
 func Shape(root *schema.Node, fits func(*schema.Node) bool) (text string, notes []Note, err error) {
@@ -111,7 +100,9 @@ var directives = []string{"$closed", "$description", "$defs", "$root"}
 
 // isJSONObject reports whether n is an object that a JSON object of fields can say.
 func isJSONObject(n *schema.Node) bool {
-	if n.Form() != schema.Object || n.Never || n.Untyped || n.Extra != nil || len(n.Fields) == 0 && !n.Closed {
+	isOnlyObject := n.Form() == schema.Object && !n.Never && !n.Untyped
+	isOnlyFields := n.Extra == nil && (len(n.Fields) > 0 || n.Closed)
+	if !isOnlyObject || !isOnlyFields {
 		return false
 	}
 	hasDirective := slices.ContainsFunc(n.Fields, func(f schema.Field) bool { return slices.Contains(directives, f.Name) })
@@ -123,14 +114,15 @@ func isJSONObject(n *schema.Node) bool {
 // isJSONList reports whether n is a plain list of objects.
 func (w *shapeWriter) isJSONList(n *schema.Node, at spot) bool {
 	isPlain := !n.Never && !n.Untyped && n.Prefix == nil && !n.Unique && rangeText(n.ItemCount) == ""
-	return isPlain && n.Description == "" && n.Items != nil && isJSONObject(n.Items) && !w.isNamed(n.Items, at.under(""))
+	holdsObjects := n.Items != nil && isJSONObject(n.Items) && !w.isNamed(n.Items, at.under(""))
+	return isPlain && holdsObjects && n.Description == ""
 }
 
 func (w *shapeWriter) object(n *schema.Node, at spot) *jsontree.Value {
 	w.noteLostRules(n)
 	object := jsontree.NewObject()
 	if n.Description != "" {
-		object.Add("$description", jsontree.NewString(w.counted(n.Description)))
+		object.Add("$description", jsontree.NewString(w.charge(n.Description)))
 	}
 	if n.Closed != at.closed {
 		object.Add("$closed", jsontree.NewLiteral(fmt.Sprint(n.Closed)))
@@ -140,7 +132,7 @@ func (w *shapeWriter) object(n *schema.Node, at spot) *jsontree.Value {
 	// Where names end in "?", one more on a key could be taken for part of a name.
 	marksKeys := !slices.ContainsFunc(n.Fields, hasMark)
 	for _, f := range n.Fields {
-		w.counted(f.Name)
+		w.charge(f.Name)
 		inside := at.under(f.Name)
 		suffix := w.fieldSuffix(f)
 		isNested := (isJSONObject(f.Node) || w.isJSONList(f.Node, inside)) && !w.isNamed(f.Node, inside)
@@ -178,13 +170,17 @@ func (w *shapeWriter) fieldSuffix(f schema.Field) string {
 		w.note(f.Node, "the default %s is left out, since it would make the field optional", shortValue(given))
 		return ""
 	}
+	if depthOf(given) > maxNesting {
+		w.note(f.Node, "the default %s is left out, since it is nested too deeply", shortValue(given))
+		return "?"
+	}
 	withDefault := *f.Node
 	withDefault.Default = given
-	if !w.fits(&withDefault) || depthOf(given) > maxNesting {
+	if !w.fits(&withDefault) {
 		w.note(f.Node, "the default %s is left out, since it does not fit the type", shortValue(given))
 		return "?"
 	}
-	return " = " + w.counted(literalText(given))
+	return " = " + w.charge(literalText(given))
 }
 
 func depthOf(v *jsontree.Value) (depth int) {
@@ -195,14 +191,15 @@ func depthOf(v *jsontree.Value) (depth int) {
 }
 
 func (w *shapeWriter) described(text, description string) *jsontree.Value {
-	if description = oneLine(description); description != "" {
-		text += " # " + w.counted(description)
+	description = oneLine(description)
+	if description != "" {
+		text += " # " + w.charge(description)
 	}
 	return jsontree.NewString(text)
 }
 
-// counted returns a piece of the user's text, and stops the writer once there has been too much.
-func (w *shapeWriter) counted(text string) string {
+// charge returns a piece of the user's text, and stops the writer once there has been too much.
+func (w *shapeWriter) charge(text string) string {
 	w.size += len(text) + 1
 	if w.size > limit.MaxSpecBytes {
 		limit.Abort(ErrTooLarge)

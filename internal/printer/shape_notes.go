@@ -63,8 +63,7 @@ func keywordsOf(n *schema.Node) (keywords []string) {
 		{"an enum of lists or objects", n.Enum != nil},
 		{"these bounds", n.Bounds != nil || n.Length.IsSet() || n.ItemCount.IsSet() || n.MemberCount.IsSet()},
 		{"multipleOf", n.MultipleOf != ""},
-		{"this pattern", n.Pattern != nil},
-		{"this format", n.Format != ""},
+		{"the format " + chars.Cut(n.Format, maxShown), n.Format != ""},
 		{"these items", n.Items != nil || n.Prefix != nil || n.Unique},
 		{"contains", n.Contains != nil},
 		{"unevaluatedItems", n.UnevaluatedItems != nil},
@@ -81,6 +80,9 @@ func keywordsOf(n *schema.Node) (keywords []string) {
 		if rule.isSet {
 			keywords = append(keywords, rule.keyword)
 		}
+	}
+	if n.Pattern != nil {
+		keywords = append(keywords, "the pattern "+shortPattern(n.Pattern))
 	}
 	isForbidden := func(f schema.Field) bool { return f.Node != nil && f.Node.Never }
 	switch {

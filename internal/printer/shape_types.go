@@ -45,7 +45,7 @@ func (w *shapeWriter) ownType(n *schema.Node, at spot) string {
 }
 
 func (w *shapeWriter) ofForm(n *schema.Node, at spot) string {
-	w.counted("")
+	w.charge("") // so that nodes without any text add up too
 	switch n.Form() {
 	case schema.Reference:
 		return w.name(n.Ref, at.key)
@@ -72,9 +72,14 @@ func (w *shapeWriter) ofForm(n *schema.Node, at spot) string {
 // branchKey returns the word after which to name a branch: its tag, or else the key of its union.
 func branchKey(branch *schema.Node, key string) string {
 	for _, f := range branch.Fields {
-		if enum := f.Node.Enum; enum != nil && len(enum.Values) == 1 && enum.Values[0].Kind == jsontree.String {
-			return enum.Values[0].Text
+		if f.Node.Enum == nil || len(f.Node.Enum.Values) != 1 {
+			continue
 		}
+		tag := f.Node.Enum.Values[0]
+		if tag.Kind == jsontree.String {
+			return tag.Text
+		}
+		return f.Name + " " + tag.Text // as in OkTrue
 	}
 	return key
 }
@@ -82,7 +87,7 @@ func branchKey(branch *schema.Node, key string) string {
 func (w *shapeWriter) literals(enum *schema.Enum) string {
 	texts := make([]string, len(enum.Values))
 	for i, value := range enum.Values {
-		texts[i] = w.counted(literalText(value))
+		texts[i] = w.charge(literalText(value))
 	}
 	return strings.Join(texts, "|")
 }
@@ -135,15 +140,16 @@ func (w *shapeWriter) inlineObject(n *schema.Node, at spot) string {
 }
 
 func (w *shapeWriter) inlineMember(f schema.Field, at spot) string {
-	key := w.counted(keyText(f.Name, Quote))
+	key := w.charge(keyText(f.Name, Quote))
 	text, description := w.fieldType(f.Node, at)
 	suffix := w.fieldSuffix(f)
 	if suffix == "?" {
 		key, suffix = key+"?", ""
 	}
 	// Before the key, a comment could also be read as a key.
-	if description = oneLine(description); description != "" {
-		suffix += " /* " + w.counted(description) + " */"
+	description = strings.ReplaceAll(oneLine(description), "*/", "* /")
+	if description != "" {
+		suffix += " /* " + w.charge(description) + " */"
 	}
 	return key + ": " + text + suffix
 }
@@ -159,7 +165,7 @@ func keyRule(object *schema.Node) *schema.Node {
 	keys := object.Unmerged[at].Names.Resolved()
 	isText := keys.OwnKinds()&jsontree.String != 0 && len(keys.InPlace()) == 0 && !endsOnlyAlone(keys)
 	isPlainEnum := keys.Enum == nil || keys.Constrained() == 0 && !slices.ContainsFunc(keys.Enum.Values, isNoText)
-	if !isText || !isPlainEnum {
+	if !isText || !isPlainEnum || isIntersection(keys) {
 		return nil
 	}
 	return keys
@@ -190,11 +196,13 @@ func (w *shapeWriter) list(n *schema.Node, at spot) string {
 	return w.listOf(n.Items, at) + bounds
 }
 
-// listOf returns T[], with parentheses around a union.
+// listOf returns T[], with parentheses around a union or an intersection.
 func (w *shapeWriter) listOf(item *schema.Node, at spot) string {
 	text := w.typeText(item, at.under(itemKey(at.key)))
-	isUnion := item.Untyped || item.Form() == schema.Choice || item.Enum != nil && len(item.Enum.Values) > 1
-	if isUnion && !identifier.MatchString(text) {
+	hasSeveralLiterals := item.Enum != nil && len(item.Enum.Values) > 1
+	isCompound := item.Untyped || item.Form() == schema.Choice || hasSeveralLiterals || isIntersection(item)
+	isName := identifier.MatchString(text)
+	if isCompound && !isName {
 		text = "(" + text + ")"
 	}
 	return text + "[]"
@@ -235,6 +243,11 @@ func hasShapeFormat(n *schema.Node) bool {
 	return n.FormatCheck != nil && slices.Contains(shapeFormats, n.Format)
 }
 
+// isIntersection reports whether a string is written as its format & its pattern.
+func isIntersection(n *schema.Node) bool {
+	return hasShapeFormat(n) && n.Pattern != nil && !isSpelledOut(n)
+}
+
 func (w *shapeWriter) text(n *schema.Node) string {
 	bounds := w.lengthBounds(n, n.Length)
 	if n.FormatCheck != nil && !hasShapeFormat(n) {
@@ -249,12 +262,12 @@ func (w *shapeWriter) text(n *schema.Node) string {
 		w.note(n, "the pattern beside the format %s is left out: %s", n.Format, shortPattern(n.Pattern))
 		return n.Format + bounds
 	}
-	slashed := w.counted(slashed(n.Pattern))
+	slashed := w.charge(slashed(n.Pattern))
 	if pattern.End(slashed, 1) != len(slashed)-1 {
 		w.lose(n, "the pattern "+shortPattern(n.Pattern))
 		return "string" + bounds
 	}
-	if hasShapeFormat(n) {
+	if isIntersection(n) {
 		return n.Format + " & " + slashed + bounds
 	}
 	return slashed + bounds
@@ -317,7 +330,7 @@ func (w *shapeWriter) numberBounds(n *schema.Node) string {
 	var comparisons []string
 	isExclusive := false
 	for _, bound := range n.Bounds {
-		digits[bound.Side] = w.counted(bound.Digits)
+		digits[bound.Side] = w.charge(bound.Digits)
 		comparisons = append(comparisons, comparison(bound)+bound.Digits)
 		isExclusive = isExclusive || bound.Exclusive
 	}
