@@ -47,17 +47,18 @@ func cycled(count int, templates ...string) []string {
 
 func TestWhatIsInferred(t *testing.T) {
 	for want, samples := range map[string][]string{
-		`{"a":"integer","b":"number|null","c":"boolean?"}`:                      {`{"a":1,"b":1}`, `{"a":2,"b":null,"c":true}`, `{"a":3,"b":1.5}`},
-		`{"a":"date","b":"email","c":"uri","d":"string","e":"array"}`:           {`{"a":"2024-02-29","b":"a@b.co","c":"https://a.b","d":"note:hi","e":[]}`},
-		`{"a":"'x'|'y'","b":"string"}`:                                          cycled(12, `{"a":"x","b":"bN"}`, `{"a":"y","b":"bN"}`),
-		`{"a":"string"}`:                                                        cycled(4, `{"a":"x"}`, `{"a":"y"}`),
-		`{"by":"map<integer>"}`:                                                 cycled(3000, `{"by":{"userN":N}}`),
-		`{"day":"map<number>"}`:                                                 {`{"day":{"2024-01-01":1.5,"2024-01-02":2}}`},
-		`{"$root":"{type: 'a', x: integer}|{type: 'b', y: boolean}"}`:           cycled(4, `{"type":"a","x":N}`, `{"type":"b","y":true}`),
-		`{"$root":"{id: string, s: 'a'|'c', x: integer}|{id: string, s: 'b'}"}`: cycled(300, `{"id":"iN","s":"a","x":N}`, `{"id":"iN","s":"b"}`, `{"id":"iN","s":"c","x":N}`),
-		`{"$root":"{ok: true, v: integer}|{ok: false, why: string}"}`:           cycled(40, `{"ok":true,"v":N}`, `{"ok":false,"why":"wN"}`),
-		`{"s":"'a'|'b'","x":"integer?"}`:                                        cycled(60, `{"s":"a","x":N}`, `{"s":"b"}`, `{"s":"a"}`, `{"s":"b","x":N}`),
-		`[{"a":"(string|integer)[]"}]`:                                          {`[{"a":[1,"x"]},{"a":[]}]`},
+		`{"a":"integer","b":"number|null","c":"boolean?"}`:                                   {`{"a":1,"b":1}`, `{"a":2,"b":null,"c":true}`, `{"a":3,"b":1.5}`},
+		`{"a":"date","b":"email","c":"uri","d":"string","e":"array"}`:                        {`{"a":"2024-02-29","b":"a@b.co","c":"https://a.b","d":"note:hi","e":[]}`},
+		`{"a":"'x'|'y'","b":"string"}`:                                                       cycled(12, `{"a":"x","b":"bN"}`, `{"a":"y","b":"bN"}`),
+		`{"a":"string"}`:                                                                     cycled(4, `{"a":"x"}`, `{"a":"y"}`),
+		`{"by":"map<integer>"}`:                                                              cycled(3000, `{"by":{"userN":N}}`),
+		`{"day":"map<number>"}`:                                                              {`{"day":{"2024-01-01":1.5,"2024-01-02":2}}`},
+		`{"$root":"{type: 'a', x: integer}|{type: 'b', y: boolean}"}`:                        cycled(4, `{"type":"a","x":N}`, `{"type":"b","y":true}`),
+		`{"$root":"{id: string, s: 'a'|'c', x: integer}|{id: string, s: 'b'}"}`:              cycled(300, `{"id":"iN","s":"a","x":N}`, `{"id":"iN","s":"b"}`, `{"id":"iN","s":"c","x":N}`),
+		`{"$root":"{ok: true, v: integer}|{ok: false, why: string}"}`:                        cycled(40, `{"ok":true,"v":N}`, `{"ok":false,"why":"wN"}`),
+		`{"$root":"OkTrue|{ok: false}","$defs":{"OkTrue":{"ok":"true","v":"integer|null"}}}`: cycled(60, `{"ok":true,"v":N}`, `{"ok":false}`, `{"ok":true,"v":null}`),
+		`{"s":"'a'|'b'","x":"integer?"}`:                                                     cycled(60, `{"s":"a","x":N}`, `{"s":"b"}`, `{"s":"a"}`, `{"s":"b","x":N}`),
+		`[{"a":"(string|integer)[]"}]`:                                                       {`[{"a":[1,"x"]},{"a":[]}]`},
 	} {
 		if got := inferred(t, samples); got.String() != want || got.Warnings() != nil {
 			t.Errorf(" got %s %q\nwant %s", got, got.Warnings(), want)
@@ -65,8 +66,47 @@ func TestWhatIsInferred(t *testing.T) {
 	}
 }
 
+func TestAKeyThatDecidesNothingIsNoTag(t *testing.T) {
+	for seed := range uint64(fixture.Rounds(100)) {
+		g := fixture.NewGenerator(seed)
+		samples := make([]string, 100)
+		for i := range samples {
+			value := []string{"1", `"a b c d"`, "null"}[g.IntN(3)]
+			samples[i] = fmt.Sprintf(`{"user":"u%d","n":%s}`, g.IntN(20), value)
+		}
+		if got, want := inferred(t, samples).String(), `{"user":"string","n":"string|integer|null"}`; got != want {
+			t.Fatalf("seed %d: got %s", seed, got)
+		}
+	}
+}
+
+func TestMapsAmongFewObjects(t *testing.T) {
+	object := func(keys, value string) string {
+		var members []string
+		for _, key := range keys {
+			members = append(members, fmt.Sprintf(`"%c":%s`, key, value))
+		}
+		return "{" + strings.Join(members, ",") + "}"
+	}
+	wide := object("abcdefghijklmnopqrstuvwxyzABCD", "1")
+	for _, row := range []struct {
+		samples []string
+		isMap   bool
+	}{
+		{[]string{wide}, true},
+		{[]string{wide, wide}, false},
+		{[]string{object("abcdef", `{"x":1,"y":2}`)}, true},
+		{[]string{object("abcde", `{"x":1,"y":2}`)}, false},
+		{[]string{object("abcdef", `{"on":true}`)}, false},
+	} {
+		if got := inferred(t, row.samples).String(); strings.Contains(got, "map<") != row.isMap {
+			t.Errorf("%s gave %s", row.samples, got)
+		}
+	}
+}
+
 func TestAnInferredShapePassesItsSamples(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(fixture.Rounds(150)) {
 		g := fixture.NewGenerator(seed)
 		_, root := g.Shape()
 		var typed, mixed []string

@@ -1,6 +1,8 @@
 package infer
 
 import (
+	"cmp"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,10 +40,9 @@ func (b *builder) node(m *summary, depth int) *schema.Node {
 	looksInside := depth < b.deepest && !b.isFull()
 	var branches []*schema.Node
 	switch {
-	case m.kinds&jsontree.Object == 0:
 	case looksInside && m.objects != nil:
 		branches = b.objects(m.objects, depth)
-	default:
+	case m.kinds&jsontree.Object != 0:
 		branches = append(branches, b.typed(schema.Object))
 	}
 	if m.kinds&jsontree.Array != 0 {
@@ -71,9 +72,10 @@ func (b *builder) node(m *summary, depth int) *schema.Node {
 
 func (b *builder) string(t *texts) *schema.Node {
 	for i, format := range knownFormats {
-		if t.failed>>i&1 == 0 {
+		if t.mayBe(i) {
 			n := b.typed(schema.String)
-			n.Format, n.FormatCheck = format.Name, format
+			n.Format = format.Name
+			n.FormatCheck = format
 			return n
 		}
 	}
@@ -91,8 +93,11 @@ func (b *builder) string(t *texts) *schema.Node {
 func (t *texts) isEnum() bool {
 	const mostValues, leastUses, leastSamples, leastForOne = 12, 3, 8, 20
 	distinct := len(t.values)
-	isRepeated := t.count >= max(leastSamples, leastUses*distinct) && (distinct > 1 || t.count >= leastForOne)
-	if t.isOpen || distinct > mostValues || !isRepeated {
+	needed := max(leastSamples, leastUses*distinct)
+	if distinct == 1 {
+		needed = leastForOne
+	}
+	if t.isOpen || distinct > mostValues || t.count < needed {
 		return false
 	}
 	seenOnce := 0
@@ -190,11 +195,35 @@ func (g *group) hasDataForKeys() bool {
 		areData = areData && dataKey.MatchString(f.key)
 	}
 	const fewObjects, severalKeys, manyKeys = 3, 6, 30
-	areAlike := kinds&(kinds-1) == 0
-	if g.count < fewObjects {
-		return areData || areAlike && len(g.fields) >= manyKeys
+	haveOneKind := bits.OnesCount(uint(kinds)) <= 1
+	switch {
+	case areData:
+		return true
+	case !haveOneKind || len(g.fields) < severalKeys:
+		return false
+	case g.count < fewObjects:
+		// Two rows of a wide table have the same keys.
+		areRepeated := uses == 2*len(g.fields)
+		return !areRepeated && (len(g.fields) >= manyKeys || g.holdsLikeRecords())
 	}
 	// An object has under half of the keys on average, and none is in nearly all.
-	comeAndGo := 2*uses <= g.count*len(g.fields) && 5*commonest <= 4*g.count
-	return areData || areAlike && comeAndGo && len(g.fields) >= severalKeys
+	return 2*uses <= g.count*len(g.fields) && 5*commonest <= 4*g.count
+}
+
+// holdsLikeRecords reports whether all values of a group are objects with the same keys, and more than one.
+func (g *group) holdsLikeRecords() bool {
+	var first *group
+	for _, f := range g.fields {
+		if f.objects == nil {
+			return false
+		}
+		for _, record := range f.objects.groups {
+			first = cmp.Or(first, record)
+			isNew := func(inner *field) bool { return first.byKey[inner.key] == nil }
+			if len(record.fields) != len(first.fields) || slices.ContainsFunc(record.fields, isNew) {
+				return false
+			}
+		}
+	}
+	return len(first.fields) > 1
 }

@@ -149,7 +149,8 @@ func (s *Samples) makeMap(g *group, depth int) {
 	for _, f := range g.fields {
 		s.merge(g.members, &f.summary, depth+1)
 	}
-	g.fields, g.byKey = nil, nil
+	g.fields = nil
+	g.byKey = nil
 }
 
 func (s *Samples) mergeGroup(to, from *group, depth int) {

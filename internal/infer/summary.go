@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -8,10 +9,15 @@ import (
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
+// kindCount is the number of JSON's types.
+const kindCount = 6
+
 // A summary stands for all the values that were seen at one place.
 type summary struct {
 	count int
 	kinds jsontree.Kind
+	// byKind counts the values of each kind, at the position of its bit.
+	byKind [kindCount]int
 	// hasFraction is set if a number was written with a point or an exponent.
 	hasFraction bool
 	texts       texts
@@ -28,12 +34,13 @@ func (s *Samples) newSummary() *summary {
 func (s *Samples) add(to *summary, v *jsontree.Value, depth int) {
 	to.count++
 	to.kinds |= v.Kind
+	to.byKind[bits.TrailingZeros(uint(v.Kind))]++
 	switch {
 	case v.Kind == jsontree.Number:
 		to.hasFraction = to.hasFraction || strings.ContainsAny(v.Text, ".eE")
 	case v.Kind == jsontree.String:
 		s.addText(&to.texts, v.Text)
-	case !s.looksInto(depth):
+	case !s.looksInto(depth): // only its kind is kept
 	case v.Kind == jsontree.Object:
 		s.addObject(to, v, depth)
 	case len(v.Kids) > 0:
@@ -50,6 +57,9 @@ func (s *Samples) add(to *summary, v *jsontree.Value, depth int) {
 func (s *Samples) merge(to, from *summary, depth int) {
 	to.count += from.count
 	to.kinds |= from.kinds
+	for i, count := range from.byKind {
+		to.byKind[i] += count
+	}
 	to.hasFraction = to.hasFraction || from.hasFraction
 	s.mergeTexts(&to.texts, &from.texts)
 	if !s.looksInto(depth) {
@@ -96,6 +106,15 @@ type texts struct {
 	isOpen bool
 }
 
+// open forgets the values.
+func (t *texts) open() {
+	t.values = nil
+	t.isOpen = true
+}
+
+// mayBe reports whether every string so far is in one of knownFormats.
+func (t *texts) mayBe(format int) bool { return t.failed&(1<<format) == 0 }
+
 type tally struct {
 	text  string
 	count int
@@ -115,7 +134,7 @@ var knownFormats = []*formats.Format{
 func (s *Samples) addText(to *texts, text string) {
 	to.count++
 	for i, format := range knownFormats {
-		if to.failed>>i&1 != 0 {
+		if !to.mayBe(i) {
 			continue
 		}
 		// "note:hi" is a URI by the standard, but nobody means it as one.
@@ -136,7 +155,7 @@ func (s *Samples) addValue(to *texts, value tally) {
 	case at >= 0:
 		to.values[at].count += value.count
 	case len(to.values) == maxValues || len(value.text) > maxWordBytes:
-		to.values, to.isOpen = nil, true
+		to.open()
 	default:
 		// The text is part of a sample, which must not be kept.
 		to.values = append(to.values, tally{strings.Clone(value.text), value.count})
@@ -151,7 +170,7 @@ func (s *Samples) mergeTexts(to, from *texts) {
 	to.count += from.count
 	to.failed |= from.failed
 	if from.isOpen {
-		to.values, to.isOpen = nil, true
+		to.open()
 	}
 	for _, value := range from.values {
 		s.addValue(to, value)

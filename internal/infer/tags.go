@@ -10,10 +10,16 @@ import (
 
 // This file finds the key that decides the rest of an object.
 
-// A trait is something that an object has or lacks: a key with a kind of value, or a key inside that value.
-type trait struct {
+// A slot is a key of an object, or a key inside that key's value.
+type slot struct {
 	key, inner string
-	kind       jsontree.Kind
+	isInner    bool
+}
+
+// A trait is something that an object has or lacks: a slot with a kind of value, or with any.
+type trait struct {
+	slot
+	kind jsontree.Kind
 }
 
 // A split is the objects of a place, sorted by their value under one tag.
@@ -23,6 +29,8 @@ type split struct {
 	cases    []*tagCase
 	// decided are the traits that, for each case, all of its objects have or none; and that not all cases share.
 	decided []trait
+	// decidedSlots is how many slots those are about.
+	decidedSlots int
 	// isProven is set if chance does not explain that.
 	isProven bool
 }
@@ -59,17 +67,21 @@ func (s *split) sort(groups []*group) {
 	}
 }
 
+// countTraits adds how many of a group's objects have each trait. The evidence is only as good as these counts are exact.
 func (c *tagCase) countTraits(g *group) {
 	for _, f := range g.fields {
-		if kind := f.kinds &^ jsontree.Null; kind != 0 {
-			c.traits[trait{key: f.key, kind: kind}] += f.count
+		c.traits[trait{slot{key: f.key}, jsontree.AnyKind}] += f.count
+		for bit, count := range f.byKind {
+			if count > 0 {
+				c.traits[trait{slot{key: f.key}, 1 << bit}] += count
+			}
 		}
 		if f.objects == nil {
 			continue
 		}
 		for _, inner := range f.objects.groups {
 			for _, innerField := range inner.fields {
-				c.traits[trait{key: f.key, inner: innerField.key}] += innerField.count
+				c.traits[trait{slot{f.key, innerField.key, true}, jsontree.AnyKind}] += innerField.count
 			}
 		}
 	}
@@ -92,21 +104,26 @@ func (s *split) judge() {
 	}
 	// The evidence is how unlikely it is, in bits, that a trait follows the tag by chance.
 	evidence := 0.0
-	shared := 0
+	shared := map[slot]bool{}
+	decided := map[slot]bool{}
 	for t, count := range holders {
 		switch {
 		case count == objects:
-			shared++
+			shared[t.slot] = true
 		case !isMixed[t]:
 			s.decided = append(s.decided, t)
+			decided[t.slot] = true
 			evidence = max(evidence, log2Choose(objects, count)-float64(len(s.cases)))
 		}
 	}
 	const enoughBits, sharedPerDecided = 7, 4
-	isBeyondChance := evidence >= enoughBits || s.isUsual && objects > len(s.cases)
+	s.decidedSlots = len(decided)
+	hasRepeat := objects > len(s.cases)
+	isBeyondChance := evidence >= enoughBits || s.isUsual && hasRepeat
 	// One field that comes and goes among many that stay is only optional.
-	decidesEnough := len(s.decided) > 1 && s.isUsual || sharedPerDecided*len(s.decided) >= shared
-	s.isProven = len(s.decided) > 0 && isBeyondChance && decidesEnough
+	decidesFairShare := sharedPerDecided*len(decided) >= len(shared)
+	decidesEnough := decidesFairShare || s.isUsual && len(decided) > 1
+	s.isProven = len(decided) > 0 && isBeyondChance && decidesEnough
 }
 
 func log2Choose(n, k int) float64 {
@@ -132,7 +149,7 @@ func compareSplits(a, b split) int {
 	}
 	byRank := cmp.Compare(rank(a), rank(b))
 	if a.isProven && b.isProven {
-		byRank = cmp.Compare(len(a.decided), len(b.decided))
+		byRank = cmp.Compare(a.decidedSlots, b.decidedSlots)
 	}
 	// Of two that are as good, the better has fewer values, or was watched first.
 	return cmp.Or(byRank, cmp.Compare(len(b.cases), len(a.cases)), cmp.Compare(b.position, a.position))
@@ -145,7 +162,8 @@ func (s *split) branches() (branches [][]*tagCase) {
 			differs := func(t trait) bool { return (c.traits[t] > 0) != (branch[0].traits[t] > 0) }
 			return !slices.ContainsFunc(s.decided, differs)
 		}
-		if at := slices.IndexFunc(branches, isAlike); at >= 0 {
+		at := slices.IndexFunc(branches, isAlike)
+		if at >= 0 {
 			branches[at] = append(branches[at], c)
 			continue
 		}

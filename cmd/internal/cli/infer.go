@@ -20,6 +20,7 @@ const maxReported = 20
 type inference struct {
 	*app
 	samples        compiler.Inferrer
+	byLines        bool
 	taken, skipped int
 }
 
@@ -31,7 +32,7 @@ func (a *app) inferCommand() *cobra.Command {
 		Example: `  agentcast infer samples/*.json > shape.json
   agentcast infer log.jsonl --lines`,
 		RunE: func(_ *cobra.Command, files []string) error {
-			run := &inference{app: a}
+			run := &inference{app: a, byLines: lines}
 			read := run.readDocument
 			if lines {
 				read = run.readLines
@@ -59,7 +60,7 @@ func (run *inference) readDocument(args []string) error {
 	switch {
 	case err == nil:
 		run.taken++
-	case isSyntax && syntax.Unwrap() == nil:
+	case isSyntax && syntax.Unwrap() == nil: // and not past a limit
 		run.skip(name, fmt.Sprintf("%v; for one sample on each line pass --lines", err))
 	default:
 		run.skip(name, err.Error())
@@ -110,6 +111,9 @@ func (run *inference) skip(place, problem string) {
 func (run *inference) finish() error {
 	if run.skipped > 0 {
 		run.say("%d of %d samples skipped", run.skipped, run.skipped+run.taken)
+	}
+	if run.byLines && run.skipped > run.taken {
+		run.say("most lines are not JSON on their own; for a file that is one value, leave out --lines")
 	}
 	shape, err := run.samples.Shape()
 	if run.taken == 0 {
