@@ -3,11 +3,13 @@ package compiler
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/printer"
 )
@@ -48,14 +50,37 @@ var borrowedNames = map[string]string{
 	"optional": "string|null", "union": "string|number", "literal": "'a'|'b'", "enum": "'a'|'b'",
 }
 
-const pydanticExport, zodExport = "Model.model_json_schema()", "z.toJSONSchema(model)"
+const (
+	onlyDeclarations   = "a shape holds only interface, type and enum declarations"
+	computedTypeAdvice = "a shape does not work out types; write this one in full"
+)
 
-// exportedBy holds the words that start a model in a library's own code, with the call that turns that into JSON Schema.
-var exportedBy = map[string]string{
-	"class": pydanticExport, "from": pydanticExport, "import": pydanticExport,
-	"annotated": pydanticExport, "conint": pydanticExport, "constr": pydanticExport,
-	"confloat": pydanticExport, "conlist": pydanticExport,
-	"z.object": zodExport, "const": zodExport,
+var (
+	// zodCode and pythonCode match a model in a library's own code, and pydanticTypes are names from one.
+	zodCode       = regexp.MustCompile(`\bz\.\w+\(`)
+	pythonCode    = regexp.MustCompile(`(?m)^(?:class \w+.*:|from \S+ import .*|import \w+)\s*$`)
+	pydanticTypes = []string{"annotated", "conint", "constr", "confloat", "conlist"}
+)
+
+func (p *typeParser) isAtRoot() bool { return p.field == nil && p.brackets == 0 }
+
+// codeAdvice is for a text that cannot be read at a name, which may be "". It returns "" unless the text is a program's.
+func (p *typeParser) codeAdvice(name string) string {
+	const pydanticExport = "pass the JSON Schema from Model.model_json_schema() as `schema`"
+	isAtRoot := p.isAtRoot()
+	switch {
+	case p.isTrial || p.syntax == plainSyntax: // nobody will read it
+		return ""
+	case strings.HasPrefix(name, "z."), isAtRoot && zodCode.MatchString(p.text):
+		return "a library's code is not read; pass the JSON Schema from z.toJSONSchema(model) as `schema`"
+	case slices.Contains(pydanticTypes, spelling(name)):
+		return "a library's code is not read; write bounds as in int(0..10), or " + pydanticExport
+	case isAtRoot && pythonCode.MatchString(p.text):
+		return "a class is not read; put its fields in braces, as in {name: str}, or " + pydanticExport
+	case isAtRoot && slices.Contains(codeWords, name):
+		return onlyDeclarations + "; write one such as type Role = 'a' | 'b'"
+	}
+	return ""
 }
 
 // failUnknown refuses the name that comes next, in a union that starts at the given offset.
@@ -73,15 +98,18 @@ func (p *typeParser) unknownTypeAdvice(name string, choices []string) string {
 	isChoiceOfTexts := len(unknown) > 1 || len(choices) > 1 && nearest == ""
 	after := p.text[p.pos+len(name):]
 	isProse := strings.HasPrefix(after, " ") && nameAt(after, 1) != ""
-	isKeyAtRoot := p.field == nil && p.brackets == 0 && strings.HasPrefix(strings.TrimLeft(after, "? "), ":")
-	isCode := exportedBy[strings.ToLower(name)] != "" && (p.field == nil || !isProse)
+	isAtRoot := p.isAtRoot()
+	next := chars.At(strings.TrimLeft(after, "? "), 0)
+	codeAdvice := p.codeAdvice(name)
 	switch {
-	case isKeyAtRoot:
+	case codeAdvice != "":
+		return codeAdvice
+	case isAtRoot && next == ':':
 		return "put braces around the fields, as in {name: string}"
-	case isCode:
-		return "a library's code is not read; pass the JSON Schema from " + exportedBy[strings.ToLower(name)] + " as `schema`"
-	case name == "keyof", name == "typeof":
-		return "a shape does not work out types; write this one in full"
+	case isAtRoot && next == '=':
+		return `put "type" before the name, as in type Status = 'a' | 'b'`
+	case name == "keyof", name == "typeof", next == '<' && nearest == "": // or such as Exclude<A, B>
+		return computedTypeAdvice
 	case isChoiceOfTexts:
 		return "for a choice of texts, quote them: " + p.choiceOf(choices)
 	case nearest != "":
@@ -182,7 +210,8 @@ func (r *reader) listAdvice(items []*jsontree.Value) string {
 		return "for a choice write " + jsontree.Quote(r.checked(strings.Join(literals, "|"), "'a'|'b'"))
 	}
 	advice := "for a tuple write " + jsontree.Quote(r.checked("["+strings.Join(texts, ", ")+"]", "[string, number]"))
-	if distinct := slices.Compact(texts); len(distinct) > 1 {
+	distinct := slices.Compact(texts)
+	if len(distinct) > 1 {
 		advice += ", and for a choice " + jsontree.Quote(r.checked(strings.Join(distinct, "|"), "string|number"))
 	}
 	return advice
@@ -190,6 +219,10 @@ func (r *reader) listAdvice(items []*jsontree.Value) string {
 
 // oneItemAdvice is for a type in square brackets.
 func (r *reader) oneItemAdvice(item string) string {
+	// In ["string"] the quotes are those of a JSON shape.
+	if isJSONString(item) && spellsType(jsontree.Unquote(item)) {
+		item = jsontree.Unquote(item)
+	}
 	item = r.checked(item, "string")
 	list := item + "[]"
 	if strings.ContainsAny(item, "|&") {

@@ -22,8 +22,8 @@ type declarations struct {
 	// firstUse holds the offset at which each name is first used, and usedByOther those that another declaration uses.
 	firstUse    map[*schema.Node]int
 	usedByOther map[*schema.Node]bool
-	// members holds the values of enums, by names such as Color.Red.
-	members map[string]*jsontree.Value
+	// members holds the values of each enum, by their keys.
+	members map[*schema.Node]map[string]*jsontree.Value
 }
 
 var (
@@ -75,7 +75,9 @@ func (r *reader) readDeclarations(text string, s scope) (root *schema.Node, err 
 	p := typeParser{reader: r, scanner: newScanner(text, fullSyntax)}
 	p.brackets = 1 // so that every "#" is a comment
 	p.declarations = &declarations{
-		firstUse: map[*schema.Node]int{}, usedByOther: map[*schema.Node]bool{}, members: map[string]*jsontree.Value{},
+		firstUse:    map[*schema.Node]int{},
+		usedByOther: map[*schema.Node]bool{},
+		members:     map[*schema.Node]map[string]*jsontree.Value{},
 	}
 	p.skipImports()
 	for keyword := p.takeHead(); keyword != ""; keyword = p.takeHead() {
@@ -114,7 +116,7 @@ func (p *typeParser) declaration(keyword string, s scope) {
 	case "interface":
 		body = p.interfaceBody(s)
 	case "enum":
-		body = p.enumBody(name, s)
+		body = p.enumBody(def, s)
 	default:
 		p.expect("=", "after the name of a type")
 		p.rest()
@@ -139,22 +141,26 @@ func (p *typeParser) interfaceBody(s scope) *schema.Node {
 }
 
 // enumBody reads {A = 'a', B}. A member without a value is the number after the one before it, as in TypeScript.
-func (p *typeParser) enumBody(name string, s scope) *schema.Node {
+func (p *typeParser) enumBody(def *schema.Node, s scope) *schema.Node {
 	p.expect("{", "to start the members")
 	comments := p.takeComments()
 	var literals []*schema.Node
+	members := map[string]*jsontree.Value{}
 	value := jsontree.NewLiteral("-1")
 	for !p.take("}") {
 		key := p.key()
 		// A bare key runs on to the next space, so in A=1 it has taken the value.
-		if stem, _, hasValue := strings.Cut(key, "="); hasValue && strings.HasSuffix(p.text[:p.pos], key) {
+		stem, _, hasValue := strings.Cut(key, "=")
+		isBare := strings.HasSuffix(p.text[:p.pos], key)
+		if isBare && hasValue {
 			p.pos -= len(key) - len(stem)
 			key = stem
 		}
 		value = p.enumValue(value)
-		p.declarations.members[name+"."+key] = value
+		members[key] = value
 		literals = append(literals, p.literal(value, s))
-		if remark := p.endMember(); remark != "" {
+		remark := p.endMember()
+		if remark != "" {
 			comments = append(comments, comment{text: value.String() + ": " + remark})
 		}
 	}
@@ -162,6 +168,7 @@ func (p *typeParser) enumBody(name string, s scope) *schema.Node {
 		p.failf("an enum needs at least one member")
 	}
 	p.comments = comments
+	p.declarations.members[def] = members
 	return unite(s.at, literals)
 }
 
@@ -172,21 +179,29 @@ func (p *typeParser) enumValue(previous *jsontree.Value) *jsontree.Value {
 		}
 		return jsontree.NewLiteral(p.number())
 	}
-	number, err := strconv.ParseInt(previous.Text, 10, 54)
+	const safeBits = 54 // JavaScript's integers, with their sign
+	number, err := strconv.ParseInt(previous.Text, 10, safeBits)
 	if previous.Kind != jsontree.Number || err != nil {
 		p.failf("this member needs a value, as in Red = 'red'")
 	}
 	return jsontree.NewLiteral(strconv.FormatInt(number+1, 10))
 }
 
-// enumMember returns the value of a name such as Color.Red, or nil.
-func (p *typeParser) enumMember(name string) *jsontree.Value {
-	if p.declarations == nil || p.declarations.members[name] == nil {
+// useEnumMember returns the value of a name such as Color.Red. It returns nil if the name does not start with a declared one.
+func (p *typeParser) useEnumMember(name string, s scope) *jsontree.Value {
+	enum, key, isMember := strings.Cut(name, ".")
+	def := p.named[enum]
+	if p.declarations == nil || def == nil || !isMember {
 		return nil
 	}
-	enum, _, _ := strings.Cut(name, ".")
-	p.declarations.usedByOther[p.named[enum]] = true
-	return p.declarations.members[name]
+	p.mustBeDefined(def)
+	value := p.declarations.members[def][key]
+	if value == nil {
+		p.failf("%q has no member %q; check the spelling", short(enum), short(key))
+	}
+	p.declarations.usedByOther[def] = true
+	p.countCopy(0, len(value.Text), s)
+	return value
 }
 
 // noteUse records that a name is used at an offset. The receiver may be nil.
@@ -224,8 +239,9 @@ func (p *typeParser) namedRoot(s scope) *schema.Node {
 	if isDefaultExport {
 		p.scanner = ahead
 	}
-	if word := p.nextName(); p.named[word] == nil && slices.Contains(codeWords, word) {
-		p.failf("a shape holds only interface, type and enum declarations; remove %s", p.ahead())
+	word := p.nextName()
+	if p.named[word] == nil && slices.Contains(codeWords, word) {
+		p.failf("%s; remove %s", onlyDeclarations, p.ahead())
 	}
 	root := p.union(s)
 	p.take(";")

@@ -17,7 +17,7 @@ import (
 var constants = map[string]string{"true": "true", "false": "false", "null": "null", "none": "null"}
 
 // defaultValue reads the value after "=": JSON, with either quote, bare keys and Python's constants.
-func (p *typeParser) defaultValue() *jsontree.Value {
+func (p *typeParser) defaultValue(s scope) *jsontree.Value {
 	p.hasDefaults = true
 	switch c := p.peek(); {
 	case p.startsQuoted():
@@ -25,12 +25,12 @@ func (p *typeParser) defaultValue() *jsontree.Value {
 	case c == '-' || chars.IsDigit(c):
 		return jsontree.NewLiteral(p.number())
 	case p.take("["):
-		return p.defaultContainer(jsontree.NewArray(), "]")
+		return p.defaultContainer(jsontree.NewArray(), "]", s)
 	case p.take("{"):
-		return p.defaultContainer(jsontree.NewObject(), "}")
+		return p.defaultContainer(jsontree.NewObject(), "}", s)
 	}
 	name := p.nextName()
-	value := p.enumMember(name)
+	value := p.useEnumMember(name, s)
 	if constant := constants[strings.ToLower(name)]; constant != "" {
 		value = jsontree.NewLiteral(constant)
 	}
@@ -41,15 +41,15 @@ func (p *typeParser) defaultValue() *jsontree.Value {
 	return value
 }
 
-func (p *typeParser) defaultContainer(container *jsontree.Value, closer string) *jsontree.Value {
+func (p *typeParser) defaultContainer(container *jsontree.Value, closer string, s scope) *jsontree.Value {
 	p.enter()
-	for more := p.peek() != closer[0]; more; more = p.take(",") && p.peek() != closer[0] {
+	for more := p.peek() != closer[0]; more; more = p.takeComma(closer) {
 		key := ""
 		if container.Kind == jsontree.Object {
 			key = p.key()
 			p.expect(":", "after the key")
 		}
-		container.Kids = append(container.Kids, p.defaultValue().Named(key))
+		container.Kids = append(container.Kids, p.defaultValue(s).Named(key))
 	}
 	if container.Kind == jsontree.Object {
 		container.Kids = jsontree.MergeKeys(container.Kids, nil)

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/agentcast/agentcast/internal/schema"
@@ -23,9 +24,13 @@ func (p *typeParser) derived(name string, s scope) *schema.Node {
 		isListed := p.listedKeys(s)
 		keepsListed := name == "pick"
 		n.Fields = slices.DeleteFunc(n.Fields, func(f schema.Field) bool { return isListed[f.Name] != keepsListed })
-		if keepsListed && len(n.Fields) < len(isListed) {
+		if !keepsListed {
+			break
+		}
+		if len(n.Fields) < len(isListed) {
 			p.failf("Pick names a key that its type does not have; check the spelling")
 		}
+		n.Extra = nil // an index signature is not picked
 	}
 	return n
 }
@@ -35,6 +40,7 @@ func (p *typeParser) listedKeys(s scope) map[string]bool {
 	if keys.Enum == nil {
 		p.failf("the keys are texts in quotes, as in Pick<User, 'id'|'name'>")
 	}
+	p.recount(keys, s)
 	isListed := map[string]bool{}
 	for _, key := range keys.Enum.Values {
 		isListed[key.Text] = true
@@ -55,8 +61,9 @@ func (p *typeParser) inherit(n, source *schema.Node, s scope) {
 		}
 		for _, f := range part.Fields {
 			f.Node = p.copyOf(f.Node, s.into(s.at))
-			if at, isOverride := positions[f.Name]; isOverride {
-				n.Fields[at] = f
+			at, isRepeat := positions[f.Name]
+			if isRepeat {
+				n.Fields[at] = p.both(n.Fields[at], f, s)
 				continue
 			}
 			positions[f.Name] = len(n.Fields)
@@ -65,11 +72,25 @@ func (p *typeParser) inherit(n, source *schema.Node, s scope) {
 	}
 }
 
+// both returns a field that two parts declare. It has the rules of each, and the words of the later if that has any.
+func (p *typeParser) both(earlier, later schema.Field, s scope) schema.Field {
+	n := p.newNode(schema.Any, s.into(s.at.field(later.Name)))
+	n.Description = cmp.Or(later.Node.Description, earlier.Node.Description)
+	n.Default = cmp.Or(later.Node.Default, earlier.Node.Default)
+	for _, part := range []*schema.Node{earlier.Node, later.Node} {
+		// Each is a copy of its own.
+		part.Description = ""
+		part.Default = nil
+		n.AllOf = append(n.AllOf, part)
+	}
+	return schema.Field{Name: later.Name, Node: n, Required: earlier.Required || later.Required}
+}
+
 // objectParts returns the objects that a type is made of, each after those that it extends.
 func (p *typeParser) objectParts(n *schema.Node, s scope) (parts []*schema.Node) {
 	n = p.resolve(n)
 	// Counting each part as a level ends a cycle of them.
-	p.newNode(schema.Any, s)
+	p.admit(1, s)
 	for _, base := range n.AllOf {
 		parts = append(parts, p.objectParts(base, s.into(s.at))...)
 	}
@@ -86,11 +107,18 @@ func (p *typeParser) objectParts(n *schema.Node, s scope) (parts []*schema.Node)
 func (p *typeParser) resolve(n *schema.Node) *schema.Node {
 	for steps := 0; n.Ref != nil; steps++ {
 		n = n.Ref
-		if !isDefined(n) || steps > len(p.defs) {
-			p.failf("this needs to look inside %q; declare that first", short(n.Name))
+		p.mustBeDefined(n)
+		if steps > len(p.named) {
+			p.failf("%q only leads back to itself; give it a type", short(n.Name))
 		}
 	}
 	return n
+}
+
+func (p *typeParser) mustBeDefined(def *schema.Node) {
+	if !isDefined(def) {
+		p.failf("this needs to look inside %q; declare that first", short(def.Name))
+	}
 }
 
 // copyOf returns a type for use in one more place. All of it counts again, since an export writes it out again.
@@ -102,24 +130,12 @@ func (p *typeParser) copyOf(n *schema.Node, s scope) *schema.Node {
 }
 
 func (p *typeParser) recount(n *schema.Node, s scope) {
-	p.newNode(schema.Any, s)
-	p.countText(n)
-	for _, child := range n.Children() {
-		if child != n.Ref {
-			p.recount(child, s.into(s.at))
-		}
-	}
-}
-
-// countText counts the text of a copied node as further nodes, so that copies cannot multiply a long one without end.
-func (p *typeParser) countText(n *schema.Node) {
-	const bytesPerNode = 400
-	size := len(n.Description)
+	nodes, size := 1, len(n.Description)
 	for _, f := range n.Fields {
 		size += len(f.Name)
 	}
 	if n.Enum != nil {
-		p.nodes += len(n.Enum.Values) - 1
+		nodes = len(n.Enum.Values)
 		for _, value := range n.Enum.Values {
 			size += len(value.Text)
 		}
@@ -130,5 +146,17 @@ func (p *typeParser) countText(n *schema.Node) {
 	if n.Default != nil {
 		size += len(n.Default.String())
 	}
-	p.nodes += size / bytesPerNode
+	p.countCopy(nodes, size, s)
+	for _, child := range n.Children() {
+		if child != n.Ref {
+			p.recount(child, s.into(s.at))
+		}
+	}
+}
+
+// countCopy admits nodes that are written once and used again. Their text counts as further
+// nodes, so that copies cannot multiply a long one without end.
+func (p *typeParser) countCopy(nodes, textBytes int, s scope) {
+	const bytesPerNode = 400
+	p.admit(nodes+textBytes/bytesPerNode, s)
 }

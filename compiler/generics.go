@@ -40,8 +40,10 @@ func (p *typeParser) generic(s scope) *schema.Node {
 	switch name {
 	case "optional":
 		read = p.optional
-	case "union", "literal":
-		read = p.choices
+	case "union":
+		read = func(s scope) *schema.Node { return p.choices(p.argument, s) }
+	case "literal":
+		read = func(s scope) *schema.Node { return p.choices(p.union, s) }
 	case "readonly":
 		read = p.union
 	case "partial", "required", "pick", "omit":
@@ -62,16 +64,20 @@ func (p *typeParser) generic(s scope) *schema.Node {
 
 // optional reads Python's Optional[T], which allows None but does not let a field be absent.
 func (p *typeParser) optional(s scope) *schema.Node {
-	inner := p.union(s)
-	p.checkQuotedName(inner, s.at)
-	return unite(s.at, []*schema.Node{inner, p.newNode(schema.Null, s)})
+	return unite(s.at, []*schema.Node{p.argument(s), p.newNode(schema.Null, s)})
+}
+
+// argument reads a type in a place where Python would take a text in quotes for a class's name.
+func (p *typeParser) argument(s scope) *schema.Node {
+	p.checkQuotedName(s.at)
+	return p.union(s)
 }
 
 // choices reads the arguments of Union[A, B] or Literal['a', 'b'].
-func (p *typeParser) choices(s scope) *schema.Node {
-	branches := []*schema.Node{p.union(s)}
-	for p.take(",") && p.peek() != ']' {
-		branches = append(branches, p.union(s))
+func (p *typeParser) choices(read func(scope) *schema.Node, s scope) *schema.Node {
+	branches := []*schema.Node{read(s)}
+	for p.takeComma("]") {
+		branches = append(branches, read(s))
 	}
 	return unite(s.at, branches)
 }
@@ -85,8 +91,7 @@ func (p *typeParser) list(name string, s scope) *schema.Node {
 		return n
 	}
 	p.enter()
-	n.Items = p.union(s.into(s.at.item()))
-	p.checkQuotedName(n.Items, s.at)
+	n.Items = p.argument(s.into(s.at.item()))
 	p.closeArguments(closer)
 	return n
 }
@@ -109,6 +114,7 @@ func (p *typeParser) dictionary(name string, s scope) *schema.Node {
 	values := p.alternatives(inside)
 	if p.take(",") {
 		keys = values.Node
+		p.checkQuotedName(s.at)
 		values = p.alternatives(inside)
 	}
 	if name == "record" {
@@ -131,17 +137,17 @@ func (p *typeParser) setMembers(object, keys, values *schema.Node) {
 
 // keyRule returns what a type asks of a key, which in JSON is always a string; nil for nothing.
 func (p *typeParser) keyRule(keys *schema.Node) *schema.Node {
-	isBare := keys.IsBare()
-	switch form := keys.Form(); {
-	case isAny(keys), isBare && form == schema.String:
+	// Behind a name there may be a number, which no key would match.
+	meant := p.resolve(keys)
+	hasRules := meant.Constrained() != 0
+	switch form := meant.Form(); {
+	case isAny(meant), form == schema.String && !hasRules:
 		return nil
-	case isBare && form == schema.Integer:
+	case form == schema.Integer && !hasRules:
 		return p.digitKeys(keys, `^-?\d+$`)
-	case isBare && form == schema.Number:
+	case form == schema.Number && !hasRules:
 		return p.digitKeys(keys, `^-?\d+(\.\d+)?$`)
-	case form == schema.String, form == schema.Reference:
-		return keys
-	case form == schema.Literals && keys.OwnKinds() == jsontree.String:
+	case meant.OwnKinds() == jsontree.String:
 		return keys
 	}
 	p.failf("the keys of a map are strings or numbers; write map<T>, or list the fields")
@@ -163,6 +169,7 @@ func (p *typeParser) setRecord(object, keys *schema.Node, values fieldType, s sc
 		p.setMembers(object, p.copyOf(keys, s), values.Node)
 		return
 	}
+	p.recount(keys, s)
 	object.Closed = s.closed
 	names := map[string]bool{}
 	for _, key := range keys.Enum.Values {

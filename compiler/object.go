@@ -17,7 +17,7 @@ func (p *typeParser) object(s scope) *schema.Node {
 	p.enter()
 	// The comments so far describe the field that holds this object.
 	outer := p.takeComments()
-	looksLikeJSON := p.peek() == '"'
+	hasJSONKeys := p.peek() == '"'
 	names := map[string]bool{}
 	hasSignature := false
 	for p.peek() != '}' {
@@ -40,8 +40,8 @@ func (p *typeParser) object(s scope) *schema.Node {
 	p.leave("}", "to close the object")
 	p.comments = slices.Clip(outer)
 	p.field, p.typeStart = field, typeStart
-	if looksLikeJSON && quotesItsTypes(n) {
-		p.warn(s.at, "in a type string, text in quotes is a literal; write the types without quotes, as in {name: string}")
+	if p.declarations == nil { // TypeScript means its literals
+		p.checkQuotedTypes(n, hasJSONKeys, s.at)
 	}
 	return n
 }

@@ -138,7 +138,7 @@ func (r *reader) readList(list *jsontree.Value, s scope) (*schema.Node, error) {
 	if len(list.Kids) != 1 {
 		return nil, s.at.errorf(`a list holds exactly one shape, such as ["string"]; %s`, r.listAdvice(list.Kids))
 	}
-	if err := r.count(s); err != nil {
+	if err := r.count(1, s); err != nil {
 		return nil, err
 	}
 	items, err := r.readRequired(list.Kids[0], s.into(s.at.item()))
@@ -151,7 +151,7 @@ func (r *reader) readList(list *jsontree.Value, s scope) (*schema.Node, error) {
 }
 
 func (r *reader) readObject(object *jsontree.Value, s scope) (*schema.Node, error) {
-	if err := r.count(s); err != nil {
+	if err := r.count(1, s); err != nil {
 		return nil, err
 	}
 	s, description, err := readObjectDirectives(object, s)

@@ -44,9 +44,9 @@ type scope struct {
 
 func (s scope) into(at *place) scope { return scope{at, s.depth + 1, s.closed} }
 
-// count admits one more node to the shape.
-func (r *reader) count(s scope) error {
-	r.nodes++
+// count admits more nodes to the shape.
+func (r *reader) count(nodes int, s scope) error {
+	r.nodes += nodes
 	if r.nodes > limit.MaxSpecNodes {
 		return &Error{Problem: limit.ErrSpecNodes.Error()}
 	}

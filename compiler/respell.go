@@ -42,6 +42,7 @@ var slips = sync.OnceValue(func() (table []slip) {
 		{`(?:yyyy-mm-dd|\d{4}-\d\d-\d\d)$`, "date"},                             // 2024-01-31
 		{`\(([^()]*,[^()]*)\)`, "[$1]"},                                         // (number, number)
 		{`(?:nullable|maybe)[<\[](.*)[>\]]`, "$1|null"},                         // Nullable<string>
+		{`<([\w-]+)>`, "$1"},                                                    // <string>
 		{`\[\]([\w-]+)`, "$1[]"},                                                // []string
 		{`str(?:ing)?\s*[(<:]\s*(?:format\s*[=:]\s*)?(email|date|time|date-?time|ur[il]|uuid)\s*[)>]?$`, "$1"}, // string(email)
 		{`(\^.*)$`, "/$1/"}, // ^[a-z]+$

@@ -89,6 +89,9 @@ func (s *scanner) take(token string) bool {
 	return true
 }
 
+// takeComma passes a comma, and reports whether an item follows it before the closing bracket.
+func (s *scanner) takeComma(closer string) bool { return s.take(",") && s.peek() != closer[0] }
+
 // nextName returns the name that comes next, or "".
 func (s *scanner) nextName() string { return nameAt(s.rest(), 0) }
 

@@ -19,11 +19,12 @@ func (r *reader) checkNestedSchema(object *jsontree.Value, at *place, err error)
 	kind := object.Get("type")
 	namesType := kind != nil && slices.Contains(typeNames, kind.Text)
 	isOnlyType := namesType && len(object.Kids) == 1
-	hasFlag := namesType && slices.ContainsFunc(object.Kids, func(v *jsontree.Value) bool { return v.Kind == jsontree.Boolean && !isDirective(v) })
+	isFlag := func(v *jsontree.Value) bool { return v.Kind == jsontree.Boolean && !isDirective(v) }
+	hasFlag := namesType && slices.ContainsFunc(object.Kids, isFlag) // as in "required": true
 	switch {
 	case isOnlyType:
 		r.warn(at, `this is an object with a field named "type"; write "%s" for that type, or "{type: %[1]s}" if the object is meant`, kind.Text)
-	case !hasFlag && !looksLikeSchema(object, err != nil):
+	case !hasFlag && !looksLikeSchema(object, err != nil): // an ordinary object
 	case err != nil:
 		return withAdvice(err, `a field's type is one string, such as "string # the name"; `+schemaAdvice)
 	default:
@@ -39,14 +40,20 @@ func looksLikeSchema(spec *jsontree.Value, isBadShape bool) bool {
 			return spec.Get(key) != nil && !isOriginalType(spec.Get(key))
 		})
 	}
-	// The address under a schema's $schema is no type, so in a good shape that key is a field.
-	if has("$ref", "anyOf", "oneOf", "allOf") || isBadShape && has("$schema") {
+	// In a good shape, a type string under one of these keys is a field: a schema has a list there.
+	isList := func(key string) bool { return spec.Get(key) != nil && spec.Get(key).Kind == jsontree.Array }
+	combiners := []string{"anyOf", "oneOf", "allOf"}
+	if slices.ContainsFunc(combiners, isList) || has("$ref") {
+		return true
+	}
+	if isBadShape && (has(combiners...) || has("$schema")) {
 		return true
 	}
 	kind := spec.Get("type")
 	namesType := kind != nil && (kind.Kind == jsontree.Array || slices.Contains(typeNames, kind.Text))
 	hasNoFields := len(spec.Kids) == 1 || has("description", "title", "default")
-	if isBadShape && (has("enum", "const") || namesType && hasNoFields) {
+	isScalarSchema := has("enum", "const") || namesType && hasNoFields
+	if isBadShape && isScalarSchema {
 		return true
 	}
 	if kind == nil {

@@ -34,7 +34,7 @@ func (p *typeParser) tuple(closer string, s scope) *schema.Node {
 	n.ItemCount.HasMax = true
 	inside := s.into(s.at.item())
 	p.enter()
-	for more := true; more; more = p.take(",") && p.peek() != closer[0] {
+	for more := true; more; more = p.takeComma(closer) {
 		if p.take("...") {
 			p.tupleRest(n, closer, s)
 			p.take(",")
@@ -71,7 +71,8 @@ func (p *typeParser) skipLabel() (isMarked bool) {
 // tupleRest reads what follows "...": a list in [A, ...B[]], and nothing in Python's tuple[A, ...].
 func (p *typeParser) tupleRest(n *schema.Node, closer string, s scope) {
 	if p.peek() == closer[0] && len(n.Prefix) == 1 {
-		n.Items, n.Prefix = n.Prefix[0], nil
+		n.Items = n.Prefix[0]
+		n.Prefix = nil
 		n.ItemCount = schema.Range{}
 		return
 	}
@@ -82,5 +83,6 @@ func (p *typeParser) tupleRest(n *schema.Node, closer string, s scope) {
 		p.failf("the rest of a tuple is a plain list, as in [string, ...number[]]")
 	}
 	n.Items = rest.Items
-	n.ItemCount.Max, n.ItemCount.HasMax = 0, false
+	n.ItemCount.Max = 0
+	n.ItemCount.HasMax = false
 }

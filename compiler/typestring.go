@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -67,22 +69,30 @@ func (p *typeParser) fieldType(s scope) fieldType {
 	p.rest()
 	p.field = s.at
 	p.typeStart = p.pos
-	var typed fieldType
-	if p.takeBuiltin("NotRequired") {
-		p.expect("[", "after NotRequired")
-		p.enter()
-		typed = fieldType{p.union(s), true}
-		p.leave("]", "to close the type's arguments")
-	} else {
-		typed = p.alternatives(s)
-	}
+	typed := p.markedType(s)
 	if p.take("?") {
 		typed.isOptional = true
 	}
 	if p.take("=") {
-		typed.Default = p.defaultValue()
+		typed.Default = p.defaultValue(s)
 		typed.isOptional = true
 	}
+	return typed
+}
+
+// markedType reads a field's type, perhaps inside Python's Required[] or NotRequired[].
+func (p *typeParser) markedType(s scope) fieldType {
+	before := p.scanner
+	isOptional := p.takeBuiltin("NotRequired")
+	isMarked := isOptional || p.takeBuiltin("Required")
+	// TypeScript's Required<T> is another thing.
+	if !isMarked || !p.take("[") {
+		p.scanner = before
+		return p.alternatives(s)
+	}
+	p.enter()
+	typed := fieldType{p.argument(s), isOptional}
+	p.closeArguments("]")
 	return typed
 }
 
@@ -92,11 +102,16 @@ func (p *typeParser) takeBuiltin(word string) bool {
 }
 
 func (p *typeParser) newNode(form schema.Form, s scope) *schema.Node {
-	if err := p.count(s); err != nil {
+	p.admit(1, s)
+	return typedNode(form, s.at)
+}
+
+// admit counts nodes towards the limits of a shape.
+func (p *typeParser) admit(nodes int, s scope) {
+	if err := p.count(nodes, s); err != nil {
 		limit.Abort(err)
 	}
 	p.deepest = max(p.deepest, s.depth)
-	return typedNode(form, s.at)
 }
 
 // alternatives reads a union in which undefined and never stand for no value at all.
@@ -105,17 +120,20 @@ func (p *typeParser) alternatives(s scope) (typed fieldType) {
 	start := p.pos
 	var branches []*schema.Node
 	for more := true; more; above, more = p.takeBar() {
-		if p.takeBuiltin("undefined") || p.takeBuiltin("never") {
+		switch {
+		case p.takeBuiltin("undefined"):
 			typed.isOptional = true
-			continue
+		case p.takeBuiltin("never"): // adds nothing to a union
+		default:
+			branch := p.intersection(s, start)
+			p.describeBranch(branch, above)
+			branches = append(branches, branch)
 		}
-		branch := p.intersection(s, start)
-		p.describeBranch(branch, above)
-		branches = append(branches, branch)
 	}
-	if branches == nil {
+	if branches == nil { // a field that must be absent
 		typed.Node = p.newNode(schema.Any, s)
 		typed.Never = true
+		typed.isOptional = true
 		return typed
 	}
 	typed.Node = unite(s.at, branches)
@@ -161,6 +179,8 @@ func (p *typeParser) union(s scope) *schema.Node {
 }
 
 func (p *typeParser) intersection(s scope, unionStart int) *schema.Node {
+	p.rest()
+	start := p.pos
 	parts := []*schema.Node{p.postfix(s, unionStart)}
 	kinds := parts[0].OwnKinds()
 	for p.take("&") {
@@ -172,7 +192,8 @@ func (p *typeParser) intersection(s scope, unionStart int) *schema.Node {
 		return parts[0]
 	}
 	if kinds == 0 {
-		p.failf(`no value has all the types that "&" joins; for any one of them write "|"`)
+		p.pos = start
+		p.failf(`no value has all the types that "&" joins; of a branded type keep only the base, and for any one of them write "|"`)
 	}
 	p.refuseIfClosed(s)
 	n := p.newNode(schema.Any, s)
@@ -195,6 +216,9 @@ func (p *typeParser) postfix(s scope, unionStart int) *schema.Node {
 		switch {
 		case p.peek() == '[' && !p.startsIndexSignature():
 			p.pos++
+			if p.startsQuoted() { // User["id"]
+				p.failf("%s", computedTypeAdvice)
+			}
 			p.expect("]", "to make a list, as in string[]")
 			// The suffix pushes all that was read before it one level down.
 			list := p.newNode(schema.Array, scope{at: s.at, depth: p.deepest + 1})
@@ -225,13 +249,21 @@ func (p *typeParser) primary(s scope, unionStart int) *schema.Node {
 		return p.object(s)
 	case c == '[':
 		return p.bracketedTuple(s)
+	case c == '`':
+		p.failf("a template type is not read; write string, or a pattern such as /^user_/")
 	case p.nextName() == "":
-		p.failWith("unexpected "+p.ahead(), "expected a type such as string, number or 'text'")
+		p.failWith("unexpected "+p.ahead(), cmp.Or(p.codeAdvice(""), "expected a type such as string, number or 'text'"))
 	}
 	return p.name(s, unionStart)
 }
 
+// functionType matches the start of () => void or (a: string) => void. No group starts so.
+var functionType = regexp.MustCompile(`^\((?:\)\s*=>|\w+\??:[^()]{0,200}\)\s*=>)`)
+
 func (p *typeParser) group(s scope) *schema.Node {
+	if functionType.MatchString(p.rest()) {
+		p.failf("JSON holds no functions; remove this field")
+	}
 	p.pos++
 	p.enter()
 	p.groups++
@@ -260,12 +292,14 @@ func (p *typeParser) name(s scope, unionStart int) *schema.Node {
 		n.Ref = def
 		return n
 	}
-	if value := p.enumMember(name); value != nil {
+	value := p.useEnumMember(name, s)
+	if value != nil {
 		p.pos += len(name)
 		return p.literal(value, s)
 	}
-	if n := p.generic(s); n != nil {
-		return n
+	generic := p.generic(s)
+	if generic != nil {
+		return generic
 	}
 	lower, canonical := strings.ToLower(name), builtin(name)
 	isBoolean := lower == "true" || lower == "false"

@@ -18,6 +18,7 @@ var pasted = map[string]string{
 	`Dict[str, List[Optional[float]]]`:               `map<(number|null)[]>`,
 	`{a: NotRequired[datetime.date], b: EmailStr}`:   `{"a":"date?","b":"email"}`,
 	`Tuple[int, ...]`:                                `integer[]`,
+	`{a: Required[int], b: NotRequired[int,]}`:       `{"a":"integer","b":"integer?"}`,
 	`tuple[str, int]`:                                `[string, integer]`,
 	`frozenset[str]`:                                 `set<string>`,
 	`dict[int, str]`:                                 `map</^-?\d+$/, string>`,
@@ -42,6 +43,10 @@ var pasted = map[string]string{
 	"type K = 'a'|'b'; type T = { [k in K]?: number }":                                      `{"a":"number?","b":"number?"}`,
 	"interface U { a: 1; b: 2; c: 3 }\ntype T = Partial<Omit<U, 'c'>>":                      `{a?: 1, b?: 2}`,
 	"interface B { a?: 1 }\ninterface U extends B { b: 2 }\ntype T = Required<Pick<U,'a'>>": `{a: 1}`,
+	"{a: string | never}":                                                                   `{"a":"string"}`,
+	"type Id = number; type T = Map<Id, string>":                                            `Record<number, string>`,
+	"type Id = int; type T = {[k: Id]: string}":                                             `dict[int, str]`,
+	"Pick<{a: int, [k: string]: int}, 'a'>":                                                 `{"a":"integer"}`,
 	"[lat: number, lng: number, alt?: number]":                                              `[number, number, number?]`,
 	"{readonly: string, type: string, interface?: int, export: bool}":                       `{"readonly":"string","type":"string","interface":"integer?","export":"boolean"}`,
 	`{"$closed": true, "$root": "interface A { a: 1 }"}`:                                    `{"$closed":true,"a":"1"}`,
@@ -83,6 +88,9 @@ func TestVerdictsOfTheNewTypes(t *testing.T) {
 		{"{a: 1} & ({b: 2} | {c: 3}) | null", `{"a":1,"c":3}`, `{"a":1}`},
 		{"{a: 1, b?: never}", `{"a":1}`, `{"a":1,"b":1}`},
 		{"map<'a'|'b', int>", `{"a":1}`, `{"c":1}`},
+		{"Partial<{a: string|null} & {a: string|int}>", `{"a":"x"}`, `{"a":1}`},
+		{"Omit<{a: 1, b: 2} & {a?: int}, 'b'>", `{"a":1}`, `{}`},
+		{"type K = 'a'|'b'; type T = Map<K, int>", `{"a":1}`, `{"c":1}`},
 		{"{a: Optional[int]}", `{"a":null}`, `{}`},
 	} {
 		v := validator.MustCompile(row[0])
@@ -103,6 +111,7 @@ var suggestions = map[string]string{
 	`"enum(low, high)"`: "'low'|'high'", `"yes/no"`: "'yes'|'no'", `"'a', 'b'"`: "'a'|'b'", `"it's|not"`: `'it\'s'|'not'`, `"one of: a, b"`: "'a'|'b'",
 	`"[string]"`: "string[]", `"[int|null]"`: "(int|null)[]", `"Decimal"`: "number", `"'a|b'"`: "'a'|'b'",
 	`"string(1,50)"`: "string(1..50)", `"enum(1,2)"`: "1|2", `"(int, int)"`: "[int, int]", `"date time"`: "date-time", `"string list"`: "string[]",
+	`"<string>"`: "string", `"[\"int\"]"`: "int[]",
 	`"Nullable<int>"`: "int|null", `"YYYY-MM-DD"`: "date", `{"a[]?":"int # all"}`: "int[]? # all",
 	`"['a', 'b']"`:        "'a'|'b'",
 	`["number","number"]`: "[number, number]", `["date","other"]`: "'date'|'other'", `["string","null"]`: "string|null",
@@ -130,35 +139,69 @@ func TestEachSuggestionCompiles(t *testing.T) {
 }
 
 var badlyPasted = map[string]string{
-	"interface A {\n  a: string\n  b: strng\n}":   `field 'A.b', at line 3, column 6: unknown type "strng"; did you mean "string"?`,
-	"{a: number(0,1), b: int}":                    `write "number(0..1)"`,
-	"interface A {}\ninterface B {}":              "no other type uses A or B",
-	"type A = {b: B}\ntype B = {a?: A}":           "none is the root",
-	"type A = 1\ntype A = 2":                      "declared twice",
-	"interface A<T> { a: T }":                     "no type parameters",
-	"interface A { f(): void }":                   "no methods",
-	"interface A { b: B }":                        "declare it",
-	"interface A extends A {}":                    "consumes no input",
-	"type T = Partial<U>\ninterface U {a: 1}":     "declare that first",
-	"class A(BaseModel):\n    a: int":             "model_json_schema",
-	"z.object({a: z.string()})":                   "toJSONSchema",
-	"name: string\nage: int":                      "braces",
-	"(string|undefined)[]":                        "only a field",
-	"int = 1":                                     "only a field can have a default",
-	"string & number":                             "no value has all",
-	"{a: int /* open}":                            "unexpected",
-	`{"a":[{"b":"str = None"}]}`:                  `field 'a[].b': the default null does not fit the type; add "|null"`,
-	`{"$defs":{"P":{"x":"int"}},"a":"P = {}"}`:    `field 'a': the default {} does not fit`,
-	"{\"a\": \"Optional[int]\"\n\"b\": \"/x/\"}":  "not valid JSON",
-	`["string", "number",]`:                       "not valid JSON",
-	`{"name": strng}`:                             "did you mean",
-	`{"a":{"type":"string","description":"Why"}}`: "looks like JSON Schema",
+	"interface A {\n  a: string\n  b: strng\n}":       `field 'A.b', at line 3, column 6: unknown type "strng"; did you mean "string"?`,
+	"{a: number(0,1), b: int}":                        `write "number(0..1)"`,
+	"interface A {}\ninterface B {}":                  "no other type uses A or B",
+	"type A = {b: B}\ntype B = {a?: A}":               "none is the root",
+	"type A = 1\ntype A = 2":                          "declared twice",
+	"interface A<T> { a: T }":                         "no type parameters",
+	"interface A { f(): void }":                       "no methods",
+	"interface A { b: B }":                            "declare it",
+	"interface A extends A {}":                        "consumes no input",
+	"type T = Partial<U>\ninterface U {a: 1}":         "declare that first",
+	"class A(BaseModel):\n    a: int":                 "model_json_schema",
+	"z.object({a: z.string()})":                       "toJSONSchema",
+	"import { z } from 'zod'\nconst A = z.object({})": "toJSONSchema",
+	"@dataclass\nclass A:\n  a: int":                  "put its fields in braces",
+	"const R = ['a'] as const":                        "only interface, type and enum",
+	"Status = Literal['a']":                           `put "type" before`,
+	"type T = Exclude<'a'|'b', 'a'>":                  "does not work out",
+	"type U = {a: 1}\ntype T = U['a']":                "does not work out",
+	"type T = `id_${string}`":                         "a pattern such as",
+	"type T = {f: (a: string) => void}":               "no functions",
+	"type T = string & {brand: 1}":                    "position 10: no value has all",
+	"type T = {k: K.A}\nenum K {A}":                   "declare that first",
+	"enum K {A}\ntype T = {k: K.B}":                   `"K" has no member "B"`,
+	"type K = {a: 1}\ntype T = Map<K, 1>":             "the keys of a map",
+	"type A = B; type B = A; type T = Partial<A>":     "back to itself",
+	"name: string\nage: int":                          "braces",
+	"(string|undefined)[]":                            "only a field",
+	"int = 1":                                         "only a field can have a default",
+	"string & number":                                 "no value has all",
+	"{a: int /* open}":                                "unexpected",
+	`{"a":[{"b":"str = None"}]}`:                      `field 'a[].b': the default null does not fit the type; add "|null"`,
+	`{"$defs":{"P":{"x":"int"}},"a":"P = {}"}`:        `field 'a': the default {} does not fit`,
+	"{\"a\": \"Optional[int]\"\n\"b\": \"/x/\"}":      "not valid JSON",
+	`["string", "number",]`:                           "not valid JSON",
+	`{"name": strng}`:                                 "did you mean",
+	`{"a":{"type":"string","description":"Why"}}`:     "looks like JSON Schema",
 }
 
 func TestBadlyPastedShapes(t *testing.T) {
 	for spec, want := range badlyPasted {
 		if _, err := compiler.Compile([]byte(spec)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s:\n got %v\nwant %s", spec, err, want)
+		}
+	}
+}
+
+func TestQuotesThatMakeALiteralOfAType(t *testing.T) {
+	for spec, isWarned := range map[string]bool{
+		`{"name": "string", "age": int}`:             true,
+		`{name: "str", age: "int", tags: str[]}`:     true,
+		`{a: Optional['Node']}`:                      true,
+		`{a: List["str"]}`:                           true,
+		`{a: Dict[str, 'Node']}`:                     true,
+		`{a: Union[int, 'Node']}`:                    true,
+		`{a: Optional[Literal['Node']]}`:             false,
+		`{a: Array<'A'>, b: list['A'|'B']}`:          false,
+		`{type: "email", to: string}`:                false,
+		`type T = {"type": "string", of: "email"}`:   false,
+		`{"anyOf": "string[]", "oneOf": "int|null"}`: false,
+	} {
+		shape, err := compiler.Compile([]byte(spec))
+		if err != nil || (shape.Warnings() != nil) != isWarned {
+			t.Errorf("%s: got %q, %v", spec, shape.Warnings(), err)
 		}
 	}
 }
@@ -178,7 +221,11 @@ func TestAShapeThatIsTooLargeIsErrLimit(t *testing.T) {
 	for name := "A"; len(name) < 40; name += "A" {
 		doubling += "type " + name + "A = {a: Partial<" + name + ">, b: Partial<" + name + ">}\n"
 	}
+	// A long text counts each time that it is used.
+	long := "enum E {A = '" + strings.Repeat("a", 100_000) + "'}\ntype T = "
 	for _, spec := range []string{
+		long + strings.Repeat("{a: E.A}|", 100) + "1", long + strings.Repeat("Record<E, 1>|", 100) + "1",
+		long + "{a: any = [" + strings.Repeat("E.A,", 100) + "]}",
 		strings.Repeat(" ", 1<<20+1), strings.Repeat("1|", 10_000) + "1", "int" + strings.Repeat("[]", 65), doubling,
 		strings.Repeat("Optional[", 100_000), strings.Repeat("[", 100_000), "{a: any = " + strings.Repeat("[", 100_000),
 	} {

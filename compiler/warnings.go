@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -70,11 +71,40 @@ func (r *reader) checkDescription(description string, at *place) {
 	}
 }
 
-// checkQuotedName warns of Python's List["Node"], whose quotes make a literal here.
-func (r *reader) checkQuotedName(n *schema.Node, at *place) {
-	if literal := loneLiteral(n); literal != nil && r.named[literal.Text] != nil {
-		r.warn(at, "text in quotes is a literal; for the type write %s without them", short(literal.Text))
+// quotedName matches an argument that is one name in quotes.
+var quotedName = regexp.MustCompile(`^['"]([\pL_][\pL\d_]*)['"]\s*[,\]]`)
+
+// checkQuotedName warns if Python's List["Node"] comes next, whose quotes make a literal here.
+func (p *typeParser) checkQuotedName(at *place) {
+	match := quotedName.FindStringSubmatch(p.rest())
+	if match == nil {
+		return
 	}
+	name := match[1]
+	isClassName := unicode.IsUpper([]rune(name)[0])
+	if isClassName || p.isType(name) {
+		p.warn(at, "text in quotes is a literal; write %s without them for a type, or Literal['%[1]s'] for the text", short(name))
+	}
+}
+
+// checkQuotedTypes warns of an inline object that is partly written as a JSON shape is.
+func (r *reader) checkQuotedTypes(object *schema.Node, hasJSONKeys bool, at *place) {
+	quoted := 0
+	for _, f := range object.Fields {
+		literal := loneLiteral(f.Node)
+		if literal != nil && spellsType(literal.Text) {
+			quoted++
+		}
+	}
+	// Beside bare keys, one is most likely a tag, as in {type: 'email', to: string}.
+	if quoted > 1 || quoted == 1 && hasJSONKeys {
+		r.warn(at, "in a type string, text in quotes is a literal; write the types without quotes, as in {name: string}")
+	}
+}
+
+// spellsType reports whether a literal's text reads as a type string.
+func spellsType(text string) bool {
+	return isCommonName(nameAt(text, 0)) || strings.Contains(text, "'|'")
 }
 
 // quotesItsTypes reports whether an inline object holds only literals, and some of them spell types.
@@ -83,7 +113,7 @@ func quotesItsTypes(root *schema.Node) bool {
 	var holdsOnlyLiterals func(*schema.Node) bool
 	holdsOnlyLiterals = func(n *schema.Node) bool {
 		if literal := loneLiteral(n); literal != nil {
-			namesType = namesType || isCommonName(nameAt(literal.Text, 0)) || strings.Contains(literal.Text, "'|'")
+			namesType = namesType || spellsType(literal.Text)
 			return true
 		}
 		holdsOther := func(f schema.Field) bool { return !holdsOnlyLiterals(f.Node) }
