@@ -31,6 +31,7 @@ func TestPartialValues(t *testing.T) {
 		{order, `Sure`, ``},
 		{order, `{`, `{}`},
 		{order, `{"na`, `{}`},
+		{`integer[]`, `[12, 0x`, `[12]`},
 		{order, `{"name":`, `{}`},
 		{order, `{"name": "`, `{"name":""}`},
 		{order, `{"name": "Ada `, `{"name":"Ada "}`},

@@ -30,7 +30,7 @@ function batchLine(message) {
   return { id: 'batch_req_1', custom_id: 'doc-1', response: { status_code: 200, body }, error: null };
 }
 const expiredLine = { id: 'batch_req_2', custom_id: 'doc-2', response: null, error: { code: 'batch_expired', message: 'Too late' } };
-const noAnswer = 'No answer arrived. Answer the request again.\n\nRespond with ONLY valid JSON.';
+const noAnswer = 'No answer arrived. Answer the request again.\n\nRespond with ONLY valid JSON of this type:\n{\n name: string\n age: integer // >= 0, <= 150\n}';
 const cutOff = 'the reply was cut off before its JSON was complete; send the whole answer again, shorter if need be';
 
 /** The files of --shapes. */
@@ -112,14 +112,14 @@ export const calls = {
       valid: false,
       reason: 'refused',
       error: 'the model or a filter declined: I cannot help.',
-      feedback: noAnswer + expectedPerson,
+      feedback: noAnswer,
     }],
     ['a request that failed', { response: expiredLine, shape: person }, {
       id: 'doc-2',
       valid: false,
       reason: 'failed',
       error: 'the request failed: Too late (batch_expired)',
-      feedback: noAnswer + expectedPerson,
+      feedback: noAnswer,
     }],
     ['a partial object', { text: '{"age": 36, "name": "Ad', shape: person, partial: true }, {
       valid: false,

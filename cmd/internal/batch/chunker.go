@@ -47,6 +47,7 @@ func (c *chunker) fill(next *chunk) {
 	}
 	next.text = append(next.text[:0], c.partial...)
 	next.oversized = false
+	// Only the first line can be too long, since reading stops once that has ended.
 	for end := -1; c.err == nil && end < 0; {
 		before := len(next.text)
 		c.read(next)
@@ -55,7 +56,8 @@ func (c *chunker) fill(next *chunk) {
 		if end >= 0 {
 			size = before + end
 		}
-		if len(bytes.TrimSuffix(next.text[:size], []byte("\r"))) > textfile.MaxBytes {
+		firstLine := bytes.TrimSuffix(next.text[:size], []byte("\r"))
+		if len(firstLine) > textfile.MaxBytes {
 			c.skipLine(next, size)
 			break
 		}

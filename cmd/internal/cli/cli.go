@@ -108,15 +108,22 @@ func protectLiterals(root *cobra.Command, args []string) []string {
 		return args
 	}
 	command, _, _ := root.Find(args[at : at+1]) // it is one of the three
+	flags, inputs := slices.Clone(args[:at+1]), []string{"--"}
 	for i := at + 1; i < len(args); i++ {
-		arg := args[i]
 		name, followsFlag := strings.CutPrefix(args[i-1], "--")
 		flag := command.Flags().Lookup(name)
 		isFlagValue := followsFlag && flag != nil && flag.NoOptDefVal == ""
-		hasOneDash := len(arg) > 1 && arg[0] == '-' && arg[1] != '-'
-		if hasOneDash && arg != "-h" && !isFlagValue {
-			return slices.Concat(args[:i], args[i+1:], []string{"--", arg})
+		if isFlagValue || args[i] == "-h" || strings.HasPrefix(args[i], "--") {
+			flags = append(flags, args[i])
+		} else {
+			inputs = append(inputs, args[i])
 		}
 	}
-	return args
+	// Then cobra reads the arguments rightly as they stand.
+	if !slices.ContainsFunc(inputs[1:], hasOneDash) {
+		return args
+	}
+	return append(flags, inputs...)
 }
+
+func hasOneDash(arg string) bool { return len(arg) > 1 && arg[0] == '-' }

@@ -93,14 +93,6 @@ func (run *inference) readLines(args []string) error {
 	return nil
 }
 
-// withoutLine words the error of a sample that is one line, and so has no lines of its own.
-func withoutLine(err error) string {
-	if syntax, ok := errors.AsType[*jsontree.Error](err); ok {
-		return jsontree.WithoutLine(syntax)
-	}
-	return err.Error()
-}
-
 func (run *inference) skip(place, problem string) {
 	run.skipped++
 	if run.skipped <= maxReported {

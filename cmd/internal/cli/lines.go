@@ -66,16 +66,18 @@ func (n numbering) start(out []byte, record batch.Record) []byte {
 	return append(out, ',')
 }
 
-// appendError ends a result with its error, worded without the "line 1" of a place inside the record.
-func appendError(out []byte, err error) []byte {
-	var problem string
-	if syntax, ok := err.(*jsontree.Error); ok { //nolint:errorlint // the validator does not wrap it, and this is the hot path
-		problem = jsontree.WithoutLine(syntax)
-	} else {
-		problem = err.Error()
+// withoutLine words the error of a record, without the "line 1" of a place inside it.
+func withoutLine(err error) string {
+	if syntax, ok := err.(*jsontree.Error); ok { //nolint:errorlint // it comes unwrapped, and this is the hot path
+		return jsontree.WithoutLine(syntax)
 	}
+	return err.Error()
+}
+
+// appendError ends a result with its error.
+func appendError(out []byte, err error) []byte {
 	out = append(out, `"error":`...)
-	out = jsontree.AppendQuoted(out, problem)
+	out = jsontree.AppendQuoted(out, withoutLine(err))
 	return append(out, "}\n"...)
 }
 
@@ -93,7 +95,9 @@ func (a *app) runRecords(args []string, flags lineFlags, handler func(numbering)
 		total.AddFile(tally, file)
 		return err
 	})
-	if err == nil || total.Total() > 0 && !a.stdout.hasFailed() {
+	// After a fault in one input, the results that were printed still get their summary.
+	hasResults := total.Total() > 0 && !a.stdout.hasFailed()
+	if err == nil || hasResults {
 		a.summarize(&total, flags)
 		a.warn(total.Warnings...)
 	}

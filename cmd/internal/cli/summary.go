@@ -18,8 +18,11 @@ func (a *app) summarize(tally *batch.Tally, flags lineFlags) {
 	if len(commonest) == 0 || flags.each {
 		return
 	}
-	isMalformed := commonest[0].Code == batch.Syntax && commonest[0].Message == "" || commonest[0].Code == badLine
-	if isMalformed && 2*commonest[0].Records > tally.Total() {
+	top := commonest[0]
+	// A syntax fault with a message is that of a reply, in a line that is itself sound.
+	isBrokenValue := top.Code == batch.Syntax && top.Message == ""
+	isMalformed := isBrokenValue || top.Code == badLine
+	if isMalformed && 2*top.Records > tally.Total() {
 		a.say("most lines are not JSON on their own; --lines needs one whole value on each line, ended by LF or CRLF; for an array pass --each")
 	}
 }
