@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -68,7 +69,12 @@ func newCommand() *cobra.Command {
 	return command
 }
 
+// ballastBytes count as live heap, but are never touched. With the server's own 1 MB the collector would run every few
+// hundred calls, and take a sixth of the time. A higher GOGC would also raise the peak memory of a large call.
+const ballastBytes = 6 << 20
+
 func (o *options) serve(ctx context.Context) error {
+	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	if o.server.CacheSize < 1 {
 		return errors.New("--cache-size must be at least 1")
 	}
