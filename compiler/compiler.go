@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -42,7 +43,7 @@ func Compile(spec []byte) (*Shape, error) {
 		return nil, &Error{Problem: err.Error()}
 	}
 	r := newReader()
-	root, err := r.readSpec(unwrap(string(spec)))
+	root, err := r.readSpec(unwrap(chars.ValidUTF8(string(spec))))
 	if err != nil {
 		return nil, err
 	}

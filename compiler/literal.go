@@ -22,7 +22,7 @@ func (p *typeParser) quoted() string {
 		switch c := p.text[i]; {
 		case c == quote:
 			p.pos = i + 1
-			return chars.ValidUTF8(string(text))
+			return string(text)
 		case c == '\\' && chars.At(p.text, i+1) == '\'':
 			text = append(text, '\'')
 			i += len(`\'`)
@@ -69,7 +69,7 @@ func (p *typeParser) pattern() *pattern.Pattern {
 	if end < 0 {
 		p.failf(`the pattern is never closed; end it with "/", and write a slash inside it as \/`)
 	}
-	source := chars.ValidUTF8(p.text[p.pos+1 : end])
+	source := p.text[p.pos+1 : end]
 	compiled, err := p.patterns.Compile(cmp.Or(source, "(?:)"))
 	if err != nil {
 		p.failf("%v", err)
