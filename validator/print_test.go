@@ -77,6 +77,7 @@ func TestAPrintedShapeTakesWhatASchemaTakes(t *testing.T) {
 }
 
 func TestPrintingRealSchemas(t *testing.T) {
+	fixture.OnlyIfLong(t)
 	for name, samples := range map[string]func(testing.TB) []fixture.Sample{"generated": fixture.Generated, "schemastore": fixture.SchemaStore} {
 		t.Run(name, func(t *testing.T) {
 			for _, sample := range samples(t) {

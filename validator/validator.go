@@ -151,9 +151,9 @@ func (v *Validator) Schema(d compiler.Dialect) (json.RawMessage, []compiler.Note
 }
 
 // Plan is for this module's own packages. Other code can do nothing with its result.
-func (v *Validator) Plan() check.Handle {
+func (v *Validator) Plan() *check.Handle {
 	if v == nil {
-		return check.Handle{}
+		return check.HandleOf(nil)
 	}
 	return check.HandleOf(v.program)
 }

@@ -3,6 +3,7 @@ package validator_test
 import (
 	"testing"
 
+	"github.com/agentcast/agentcast/extract"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -29,5 +30,13 @@ func TestZeroValuesGiveErrors(t *testing.T) {
 	//nolint:staticcheck // the nil context is what is tested
 	if err := validator.MustCompile("any").ValidateContext(nil, []byte("1")); err == nil {
 		t.Error("a nil context works")
+	}
+}
+
+func TestOverwritingAPlanChangesNoValidator(t *testing.T) {
+	v, other := validator.MustCompile("integer"), validator.MustCompile("string")
+	*v.Plan() = *other.Plan()
+	if result, err := extract.Cast(`"5"`, v); err != nil || string(result.Value) != "5" {
+		t.Errorf("got %s, %v", result.Value, err)
 	}
 }

@@ -67,14 +67,14 @@ func (p *Program) WithFormats(mode formats.Mode) *Program {
 // A Handle carries a Program through an exported API, to the other packages of this module alone.
 type Handle struct{ program *Program }
 
-// HandleOf returns the handle of a program.
-func HandleOf(p *Program) Handle { return Handle{p} }
+// HandleOf returns a new handle, so that to overwrite one changes nothing else.
+func HandleOf(p *Program) *Handle { return &Handle{p} }
 
 // ErrNoProgram is the error for a validator whose handle is empty.
 var ErrNoProgram = errors.New("the validator is nil or empty; get one from Compile, CompileSchema or For")
 
 // Open returns the program of a handle, or nil.
-func Open(h Handle) *Program { return h.program }
+func Open(h *Handle) *Program { return h.program }
 
 // A checker is one check of one text.
 //
