@@ -1,7 +1,9 @@
 package extract_test
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/agentcast/agentcast/extract"
@@ -27,6 +29,21 @@ func TestFillingASchemasDefaults(t *testing.T) {
 		}
 		if got, err := extract.Cast(row[1], v, extract.FillDefaults()); err != nil || string(got.Value) != row[2] {
 			t.Errorf("%s: got %s, %v", row[0], got.Value, err)
+		}
+	}
+}
+
+func TestADefaultNeverStandsInForAMisspeltKey(t *testing.T) {
+	v := validator.MustCompile(`{sku: string, code?: string, quantity: integer = 1, mode: string = 'a'}[]`)
+	_, err := extract.Cast(`[{"sku": "a", "quantty": 5}]`, v, extract.FillDefaults())
+	refusal, _ := errors.AsType[*extract.Refusal](err)
+	if refusal == nil || refusal.Reason != extract.Ambiguous || !strings.HasPrefix(refusal.Message, `field '[0].quantity' is absent, but "quantty"`) {
+		t.Errorf("got %v", err)
+	}
+	// A declared key is no slip, nor is one that is far off, or stands beside the field itself.
+	for _, reply := range []string{`[{"sku": "a", "code": "b"}]`, `[{"sku": "a", "quality_note": 5}]`, `[{"sku": "a", "quantty": 5, "quantity": 2}]`} {
+		if _, err := extract.Cast(reply, v, extract.FillDefaults()); err != nil {
+			t.Errorf("%s: %v", reply, err)
 		}
 	}
 }

@@ -121,6 +121,9 @@ func objectionOf(objection *align.Objection) *Refusal {
 		return nil
 	case objection.BrokenJSON:
 		return &Refusal{Reason: Syntax, Message: objection.Path.Subject() + " should hold complete, valid JSON text"}
+	case objection.Slip != "":
+		advice := " may be meant for it; correct that key, or else give the field too"
+		return &Refusal{Reason: Ambiguous, Message: objection.Path.Subject() + " is absent, but " + jsontree.Quote(objection.Slip) + advice}
 	}
 	return twoValues(objection.Path)
 }

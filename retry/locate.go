@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
@@ -133,37 +131,17 @@ func (l *locator) nearMiss(issue located) string {
 	key := issue.path[len(issue.path)-1].Key
 	switch issue.Code {
 	case "required":
-		for _, member := range issue.parent.Kids {
-			if !issue.declared.HasField(member.Key) && l.areNear(member.Key, key) {
-				return "you wrote " + jsontree.Quote(member.Key)
-			}
+		if slip := issue.declared.SlipFor(key, issue.parent, &l.budget); slip != nil {
+			return "you wrote " + jsontree.Quote(slip.Key)
 		}
 	case "unexpected":
 		for f := range issue.declared.Fields() {
 			present, _ := l.index.Find(issue.parent, f.Name)
 			// A required field has an issue of its own, which gives the hint.
-			if present == nil && !f.Required && l.areNear(key, f.Name) {
+			if present == nil && !f.Required && schema.IsSlip(key, f.Name, &l.budget) {
 				return "did you mean " + jsontree.Quote(f.Name) + "?"
 			}
 		}
 	}
 	return ""
 }
-
-// areNear reports whether one key looks like a slip for another.
-func (l *locator) areNear(written, meant string) bool {
-	const longestKey, lettersPerEdit, mostEdits, comparisonCost = 60, 3, 2, 200
-	allowed := min(len(meant)/lettersPerEdit, mostEdits)
-	lengthsDiffer := max(len(written)-len(meant), len(meant)-len(written)) > allowed
-	if len(meant) > longestKey || lengthsDiffer {
-		return false
-	}
-	l.budget.Spend(comparisonCost + len(written)*len(meant))
-	written, meant = strings.ToLower(written), strings.ToLower(meant)
-	// Two letters that change places count as two edits, which a short key would not be allowed.
-	edits := levenshtein.ComputeDistance(written, meant)
-	isSwap := edits == 2 && slices.Equal(sortedLetters(written), sortedLetters(meant))
-	return edits <= allowed || isSwap
-}
-
-func sortedLetters(word string) []rune { return slices.Sorted(slices.Values([]rune(word))) }

@@ -26,7 +26,7 @@ func FillDefaults(program *check.Program, v *jsontree.Value, budget *limit.Budge
 	if !a.fits(root, filled) && a.fits(root, v) {
 		return Result{Value: v}
 	}
-	return Result{Value: filled, Repairs: a.repairs}
+	return Result{filled, a.repairs, a.objection}
 }
 
 func (a *aligner) fill(n schema.Set, v *jsontree.Value) *jsontree.Value {
@@ -79,6 +79,10 @@ func (a *aligner) absentDefaults(n schema.Set, object *jsontree.Value) (added []
 		a.budget.Spend(defaultByteCost * len(text))
 		if !a.fits(n.Member(f.Name, a.budget), given) {
 			continue
+		}
+		// Beside "quantty": 5, the default of "quantity" would be a wrong value. In a map such a key is data.
+		if slip := n.SlipFor(f.Name, object, a.budget); slip != nil && !n.HasExtra() {
+			a.object(&Objection{Path: append(slices.Clone(a.path), jsontree.KeyStep(f.Name)), Slip: slip.Key})
 		}
 		if isAdded == nil {
 			isAdded = map[string]bool{}
