@@ -220,7 +220,7 @@ func (r *reader) listAdvice(items []*jsontree.Value) string {
 // oneItemAdvice is for a type in square brackets.
 func (r *reader) oneItemAdvice(item string) string {
 	// In ["string"] the quotes are those of a JSON shape.
-	if isJSONString(item) && spellsType(jsontree.Unquote(item)) {
+	if jsontree.IsString(item) && spellsType(jsontree.Unquote(item)) {
 		item = jsontree.Unquote(item)
 	}
 	item = r.checked(item, "string")

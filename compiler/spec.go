@@ -20,7 +20,7 @@ var fenced = regexp.MustCompile("(?s)^```\\w*[ \\t]*\\r?\\n(.*)```$")
 // unwrap takes a spec out of the JSON string or the Markdown fence that it may have come in.
 func unwrap(spec string) string {
 	text := trim(spec)
-	if isJSONString(text) {
+	if jsontree.IsString(text) {
 		text = trim(jsontree.Unquote(text))
 	}
 	if match := fenced.FindStringSubmatch(text); match != nil {
@@ -33,10 +33,6 @@ func trim(spec string) string {
 	return strings.TrimFunc(spec, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
 }
 
-func isJSONString(text string) bool {
-	return strings.HasPrefix(text, `"`) && jsontree.Check(text) == nil
-}
-
 func (r *reader) readSpec(text string) (*schema.Node, error) {
 	r.spec = text
 	bare := blankComments(text)
@@ -46,7 +42,7 @@ func (r *reader) readSpec(text string) (*schema.Node, error) {
 		return r.readRequired(jsontree.NewString(text), scope{})
 	case strings.TrimSpace(bare) == "":
 		return nil, &Error{Problem: `the shape is empty; write one such as {"name": "string"}`}
-	case isJSONString(text): // a lone literal, which Compile would unquote
+	case jsontree.IsString(text): // a lone literal, which Compile would unquote
 		r.spec = jsontree.Quote(text)
 		return r.readRootText(text, scope{})
 	case first != '{' && first != '[':

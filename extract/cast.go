@@ -146,7 +146,7 @@ func (k *caster) cast(text string) (*attempt, *Refusal) {
 // encodedReply returns the real reply, if the text is a JSON string around it.
 func (k *caster) encodedReply(text string) (inner string, isEncoded bool) {
 	text = strings.TrimFunc(text, lenient.IsSpace)
-	if k.root.Kinds()&jsontree.String != 0 || !strings.HasPrefix(text, `"`) || jsontree.Check(text) != nil {
+	if k.root.Kinds()&jsontree.String != 0 || !jsontree.IsString(text) {
 		return "", false
 	}
 	k.budget.Spend(treeCost * len(text))

@@ -80,7 +80,7 @@ for (const recipe of recipes) {
 
       assert.deepEqual(conversations.map((messages) => messages.map(({ role }) => role)), [['user'], ['user', 'assistant', 'user']]);
       const [prompt, reply, feedback] = conversations[1].map(({ content }) => content);
-      assert.match(prompt, /^Acme bills us.*qty/s, 'the prompt should end with the schema');
+      assert.match(prompt, /^Acme bills us.*("qty"|\n +qty: integer \/\/ >= 1\n)/s, 'the prompt should end with the schema, or with its type');
       assert.equal(reply, wrongReply);
       assert.equal(feedback.split('\n')[0], feedbackStart);
     });

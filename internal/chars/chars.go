@@ -54,6 +54,16 @@ func ValidUTF8(text string) string {
 	return View(valid)
 }
 
+// Whole drops the start of an unfinished character from a text's end.
+func Whole(text string) string {
+	for start := max(0, len(text)-utf8.UTFMax+1); start < len(text); start++ {
+		if !utf8.FullRuneInString(text[start:]) {
+			return text[:start]
+		}
+	}
+	return text
+}
+
 // Cut shortens text to limit characters, and marks the cut.
 func Cut(text string, limit int) string {
 	if len(text) <= limit {

@@ -1,9 +1,11 @@
-package decimal
+package decimal_test
 
 import (
 	"math/big"
-	"regexp"
 	"testing"
+
+	"github.com/agentcast/agentcast/internal/decimal"
+	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
 func FuzzDecimal(f *testing.F) {
@@ -14,14 +16,13 @@ func FuzzDecimal(f *testing.F) {
 			f.Add(a, b)
 		}
 	}
-	number := regexp.MustCompile(`^-?(0|[1-9]\d{0,499})(\.\d{1,500})?([eE][+-]?0*\d{1,4})?$`)
 	f.Fuzz(func(t *testing.T, a, b string) {
-		if !number.MatchString(a) || !number.MatchString(b) {
+		if !jsontree.IsNumber(a) || !jsontree.IsNumber(b) {
 			return
 		}
 		x, _ := new(big.Rat).SetString(a)
 		y, _ := new(big.Rat).SetString(b)
-		d, e := Parse(a), Parse(b)
+		d, e := decimal.Parse(a), decimal.Parse(b)
 		if d.Compare(e) != x.Cmp(y) || d.IsInteger() != x.IsInt() || (d.String() == e.String()) != (x.Cmp(y) == 0) {
 			t.Fatalf("%s against %s: %d", a, b, d.Compare(e))
 		}
@@ -31,9 +32,9 @@ func FuzzDecimal(f *testing.F) {
 		if y.Sign() <= 0 {
 			return
 		}
-		divisor, isMultiple := NewDivisor(e), new(big.Rat).Quo(x, y).IsInt()
-		isShort := d.sign != 0 && d.length() < 19
-		if divisor.Divides(d) != isMultiple || isShort && divisor.SurelyDivides(d.bigDigits().Uint64(), d.exponent()) && !isMultiple {
+		divisor, isMultiple := decimal.NewDivisor(e), new(big.Rat).Quo(x, y).IsInt()
+		digits, exponent, isShort := d.Short()
+		if divisor.Divides(d) != isMultiple || isShort && divisor.SurelyDivides(digits, exponent) && !isMultiple {
 			t.Fatalf("%s is a multiple of %s: want %v", a, b, isMultiple)
 		}
 	})

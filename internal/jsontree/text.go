@@ -17,6 +17,9 @@ func Unquote(quoted string) string {
 	return chars.View(AppendUnquoted(make([]byte, 0, len(quoted)), quoted))
 }
 
+// IsString reports whether text is one JSON string, with nothing before its opening quote.
+func IsString(text string) bool { return chars.At(text, 0) == '"' && Check(text) == nil }
+
 // IsVerbatim reports whether what stands between a string's quotes is also its text.
 func IsVerbatim(body string) bool {
 	return isShortAndPlain(body) || strings.IndexByte(body, '\\') < 0 && utf8.ValidString(body)

@@ -119,7 +119,7 @@ func protectLiterals(root *cobra.Command, args []string) []string {
 			inputs = append(inputs, args[i])
 		}
 	}
-	// Then cobra reads the arguments rightly as they stand.
+	// With nothing to protect, an added "--" could only be taken for the value that a last flag lacks.
 	if !slices.ContainsFunc(inputs[1:], hasOneDash) {
 		return args
 	}

@@ -25,16 +25,15 @@ type inference struct {
 }
 
 func (a *app) inferCommand() *cobra.Command {
-	var lines bool
+	run := &inference{app: a}
 	command := &cobra.Command{
 		Use:   "infer [FILE...]",
 		Short: "Print the tightest sensible shape that some samples all pass",
 		Example: `  agentcast infer samples/*.json > shape.json
   agentcast infer log.jsonl --lines`,
 		RunE: func(_ *cobra.Command, files []string) error {
-			run := &inference{app: a, byLines: lines}
 			read := run.readDocument
-			if lines {
+			if run.byLines {
 				read = run.readLines
 			}
 			// With no file, the one input is standard input.
@@ -46,7 +45,7 @@ func (a *app) inferCommand() *cobra.Command {
 			return run.finish()
 		},
 	}
-	command.Flags().BoolVar(&lines, "lines", false, "take each line as one sample, in place of each file")
+	command.Flags().BoolVar(&run.byLines, "lines", false, "take each line as one sample, in place of each file")
 	return command
 }
 

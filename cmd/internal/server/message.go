@@ -99,7 +99,7 @@ func split(text string) *message {
 
 // textOf returns the text of a JSON string, or "" for anything else. Some encoders, such as PHP's, escape every slash.
 func textOf(value string) string {
-	if chars.At(value, 0) != '"' || jsontree.Check(value) != nil {
+	if !jsontree.IsString(value) {
 		return ""
 	}
 	return jsontree.Unquote(value)

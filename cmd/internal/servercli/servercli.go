@@ -69,12 +69,12 @@ func newCommand() *cobra.Command {
 	return command
 }
 
-// ballastBytes count as live heap, but are never touched. With the server's own 1 MB the collector would run every few
+// collectorHeadroom counts as live heap, but is never touched. With the server's own 1 MB the collector would run every few
 // hundred calls, and take a sixth of the time. A higher GOGC would also raise the peak memory of a large call.
-const ballastBytes = 6 << 20
+const collectorHeadroom = 6 << 20
 
 func (o *options) serve(ctx context.Context) error {
-	defer runtime.KeepAlive(make([]byte, ballastBytes))
+	defer runtime.KeepAlive(make([]byte, collectorHeadroom))
 	if o.server.CacheSize < 1 {
 		return errors.New("--cache-size must be at least 1")
 	}

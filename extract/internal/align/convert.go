@@ -131,7 +131,7 @@ func (a *aligner) fromString(n schema.Set, v *jsontree.Value) *jsontree.Value {
 		return nil
 	}
 	a.repair(codeJSONInString)
-	if text := strings.TrimSpace(v.Text); strings.HasPrefix(text, `"`) && jsontree.Check(text) == nil {
+	if text := strings.TrimSpace(v.Text); jsontree.IsString(text) {
 		return a.fromString(n, jsontree.NewString(jsontree.Unquote(text)))
 	}
 	if held := a.heldJSON(v.Text); held != nil {

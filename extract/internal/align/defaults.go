@@ -80,10 +80,7 @@ func (a *aligner) absentDefaults(n schema.Set, object *jsontree.Value) (added []
 		if !a.fits(n.Member(f.Name, a.budget), given) {
 			continue
 		}
-		// Beside "quantty": 5, the default of "quantity" would be a wrong value. In a map such a key is data.
-		if slip := n.SlipFor(f.Name, object, a.budget); slip != nil && !n.HasExtra() {
-			a.object(&Objection{Path: append(slices.Clone(a.path), jsontree.KeyStep(f.Name)), Slip: slip.Key})
-		}
+		a.objectToSlip(n, object, f.Name)
 		if isAdded == nil {
 			isAdded = map[string]bool{}
 		}
@@ -92,6 +89,16 @@ func (a *aligner) absentDefaults(n schema.Set, object *jsontree.Value) (added []
 		a.repairMember(codeDefault, f.Name)
 	}
 	return added
+}
+
+// objectToSlip objects to a default beside a misspelt key: with "quantty": 5, that of "quantity" would be a wrong value.
+func (a *aligner) objectToSlip(n schema.Set, object *jsontree.Value, key string) {
+	if n.HasExtra() { // in a map, such a key is data
+		return
+	}
+	if slip := n.SlipFor(key, object, a.budget); slip != nil {
+		a.object(&Objection{Path: append(slices.Clone(a.path), jsontree.KeyStep(key)), Slip: slip.Key})
+	}
 }
 
 // defaultByteCost is high so that the budget also bounds the size of the result.

@@ -162,8 +162,7 @@ func (p *parser) delimited(delimiter string) string {
 
 // mayBeCode reports whether text in backticks is a template to fill in, has JavaScript's escapes, or is a string that is marked as code.
 func mayBeCode(body string) bool {
-	isString := chars.At(body, 0) == '"' && jsontree.Check(body) == nil
-	return isString || strings.Contains(body, "${") || strings.Contains(body, "\\`")
+	return jsontree.IsString(body) || strings.Contains(body, "${") || strings.Contains(body, "\\`")
 }
 
 func delimitedEnd(text string, i int, delimiter string) int {
