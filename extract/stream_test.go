@@ -1,10 +1,11 @@
 package extract_test
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,6 +47,8 @@ func TestPartialValues(t *testing.T) {
 		{order, `{'Name': 'Ada', tags: ['a', 'b`, `{"name":"Ada","tags":["a","b"]}`},
 		{order, `{"name": "say "hi`, `{"name":"say \"hi"}`},
 		{order, `{"name": "a", "name": "b`, `{"name":"b"}`},
+		{order, `{"name": "\frac{1}{2} \te`, `{"name":"\\frac{1}{2} "}`},
+		{order, `{"name": "a </think> b", "qty": 1`, `{"name":"a </think> b"}`},
 		{order, `{"qty": 12`, `{}`},
 		{order, "{\"qty\": 12\n", `{}`},
 		{order, `{"qty": 12,`, `{"qty":12}`},
@@ -134,10 +137,16 @@ func TestAPartialValueIsAStartOfTheWhole(t *testing.T) {
 	}
 }
 
-// assertChunkingIsFree feeds a reply in random chunks, and holds each partial value and the cast to those of the text in one piece.
+// isPlainJSON reports whether a partial value is absent, or JSON without a repeated key.
+func isPlainJSON(partial []byte) bool {
+	tree, err := jsontree.Parse(string(partial))
+	return partial == nil || err == nil && tree.String() == string(partial)
+}
+
+// assertChunkingIsFree feeds a reply in random chunks, and holds each partial value and the cast to those of the text in one chunk.
 func assertChunkingIsFree(t *testing.T, text string, v *validator.Validator, random *rand.Rand) {
 	stream := extract.NewStream(v)
-	largest := 1 + len(text)/(1+random.IntN(40))
+	largest := 1 + len(text)/(1+random.IntN(20))
 	for rest := text; rest != ""; {
 		size := min(1+random.IntN(largest), len(rest))
 		stream.Write([]byte(rest[:size]))
@@ -145,13 +154,17 @@ func assertChunkingIsFree(t *testing.T, text string, v *validator.Validator, ran
 		if random.IntN(4) == 0 {
 			continue
 		}
+		atOnce := extract.NewStream(v)
+		atOnce.WriteString(stream.String())
 		got, err := stream.Partial()
-		if errors.Is(err, validator.ErrLimit) {
+		want, wantErr := atOnce.Partial()
+		if errors.Is(err, validator.ErrLimit) || errors.Is(wantErr, validator.ErrLimit) {
 			return
 		}
-		if want := partialOf(t, stream.String(), v); err != nil || string(got) != want {
+		if err != nil || !isPlainJSON(got) || string(got) != string(want) {
 			t.Fatalf("after %q: got %s, %v; want %s", stream.String(), got, err, want)
 		}
+		clear(got) // it is the caller's own
 	}
 	got, gotErr := stream.Cast()
 	want, wantErr := extract.Cast(text, v)
@@ -175,41 +188,32 @@ func TestAnyChunkingGivesTheSameValues(t *testing.T) {
 		}
 		assertChunkingIsFree(t, text, validator.MustCompile(string(reply.Shape)), random)
 	}
+	for _, c := range slices.Concat(longReplies, repliesDecidedLate) {
+		assertChunkingIsFree(t, lengthen(c.text), validator.MustCompile(c.shape), random)
+	}
 }
 
+// FuzzStream repeats two parts of a reply, so that it holds long values.
 func FuzzStream(f *testing.F) {
-	for _, text := range []string{`<think>{"a": 1</think>{"a": "x", "b": [1, 2`, "```json\n{'a': 'b\\u00e9", `<tool_call>{"a": x, [1]} "`} {
-		f.Add(text, uint64(1))
-	}
+	f.Add(`<think>{"a": 1</think>{"a": "`, `x\u00e9 "y" `, `", "b": [`, `1, `, `2]}`, uint64(0))
+	f.Add("```json\n{'r': [{a: [", `{'a': 'b'}, `, `]}, /* `, `c `, `*/ {`, uint64(1))
+	f.Add(`<tool_call>{"name": "f", "arguments": {`, `"a": [1], `, `"b": """`, `$\frac{1}{2}$ `, `"""}} x`, uint64(2))
 	shapes := []*validator.Validator{validator.MustCompile(`{"a": "string", "b": "integer[]"}`), validator.MustCompile(`[{"a": "any"}]`), validator.MustCompile(`"any"`)}
-	f.Fuzz(func(t *testing.T, text string, seed uint64) {
-		text = strings.Repeat(text[:min(len(text), 2000)], 1+2000/(1+len(text)))
-		assertChunkingIsFree(t, text, shapes[seed%3], rand.New(rand.NewPCG(seed, 0)))
+	f.Fuzz(func(t *testing.T, head, first, middle, second, tail string, seed uint64) {
+		long := func(unit string) string { return strings.Repeat(unit, 1+900/(1+len(unit))) }
+		text := head + long(first) + middle + long(second) + tail
+		assertChunkingIsFree(t, text[:min(len(text), 5000)], shapes[seed%3], rand.New(rand.NewPCG(seed, 0)))
 	})
 }
 
-// BenchmarkStream asks for the partial value after each chunk of a long reply whose answer is small.
-func BenchmarkStream(b *testing.B) {
-	v := validator.MustCompile(`{"a": "integer"}`)
-	for _, kind := range []struct{ name, head, unit string }{
-		{"reasoning", "<think>", `Maybe {"a": 1}, or not. `}, {"prose", "", "See [1] and {x}. "},
-		{"broken", `{"b": x `, "[1, "}, {"space", `{"a": 1`, "\n"}, {"drafts", "", `{"a": 1} `},
-	} {
-		for _, size := range []int{1e5, 1e6} {
-			text := kind.head + strings.Repeat(kind.unit, size/len(kind.unit))
-			b.Run(fmt.Sprint(kind.name, "/", size), func(b *testing.B) {
-				b.SetBytes(int64(len(text)))
-				for b.Loop() {
-					const chunk = 50
-					stream := extract.NewStream(v)
-					for i := 0; i+chunk <= len(text); i += chunk {
-						stream.WriteString(text[i : i+chunk])
-						if _, err := stream.Partial(); err != nil {
-							b.Fatal(err)
-						}
-					}
-				}
-			})
+func TestAStreamKeepsItsError(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	stream := extract.NewStream(validator.MustCompile(`"integer[]"`), extract.WithContext(ctx))
+	stream.WriteString("[" + strings.Repeat("1,", 100_000))
+	for range 2 {
+		if got, err := stream.Partial(); got != nil || !errors.Is(err, context.Canceled) {
+			t.Errorf("got %.20s, %v", got, err)
 		}
 	}
 }

@@ -57,18 +57,26 @@ type Scanner struct {
 	thinkingMark   string
 	// stop is where the search ends.
 	stop int
+	// given is the size of the reply with the space at its end.
+	given int
 }
 
 // NewScanner returns a Scanner at the start of a reply. With tildes, ~~~ is a fence too.
 func NewScanner(text string, tildes bool) Scanner {
-	s := Scanner{Text: strings.TrimRightFunc(text, isSpace), tildes: tildes, passed: -1}
-	s.first = s.skipSpace(0)
-	s.Pos, s.head, s.stop = s.first, s.first, len(s.Text)
+	s := Scanner{tildes: tildes, passed: -1}
+	s.Extend(text)
+	s.StopAt(len(s.Text))
+	return s
+}
+
+// begin judges how the reply starts.
+func (s *Scanner) begin() {
+	s.first = s.skipSpace(s.first)
+	s.Pos, s.head = s.first, s.first
 	rest, found := strings.CutPrefix(s.Text[s.first:], joinedOpener)
 	if found && rest != "" && unicode.IsUpper(rune(rest[0])) {
 		s.thinking = &families[channelFamily]
 	}
-	return s
 }
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' }
