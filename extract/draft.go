@@ -3,6 +3,7 @@ package extract
 import (
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/extract/internal/preview"
+	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
 // A draft is one value of a reply that is still coming. A stream moves its bookmark
@@ -14,6 +15,8 @@ type draft struct {
 	written preview.Writer
 	// These tell of that text, which is not read again. It is loose if it needed a repair.
 	resemblesAnswer, isSchemaEcho, isLoose bool
+	// holdsAnswer is set once it resembles the answer by more than being empty.
+	holdsAnswer bool
 	// reread counts the bytes that the bookmark has gone back.
 	reread int
 	// isStuck is set once reading on from the bookmark takes more than maxPiece.
@@ -69,6 +72,14 @@ func (d *draft) goBack(level int) {
 
 // advance moves the bookmark up to the horizon, given what has arrived since it.
 func (d *draft) advance(k *caster, text string, arrival lenient.Arrival, horizon int) {
+	if d.isInPieces() && !d.holdsAnswer {
+		// A first field may come late, and the bookmark is about to pass it.
+		_, d.holdsAnswer = d.written.Tail(d.bookmark.Additions(arrival), arrival.Unfinished, k.budget)
+	}
+	if d.isInPieces() && d.mayReread() && d.mayBeMisread(k, arrival) {
+		d.goBack(0)
+		arrival = d.read(k, text)
+	}
 	move, canMove := d.bookmark.Advance(arrival, horizon, k)
 	// A kid that was read in pieces and has ended is read once more too.
 	leavesKid := canMove && move.Kept < d.bookmark.Depth() && d.written.Shows(move.Kept-1)
@@ -83,6 +94,21 @@ func (d *draft) advance(k *caster, text string, arrival lenient.Arrival, horizon
 	d.isStuck = d.bookmark.Distance(len(text)) > maxPiece
 }
 
+// mayBeMisread reports whether an arrival casts doubt on where in the value its start has placed the answer.
+func (d *draft) mayBeMisread(k *caster, arrival lenient.Arrival) bool {
+	for level, added := range d.bookmark.Additions(arrival) {
+		switch {
+		case added == nil || len(added.Kids) == 0:
+		case d.written.IsWrapper(level): // {"meta": {…}, "title": …
+			return true
+		case d.holdsAnswer || added.Kind != jsontree.Object:
+		case k.holdsAnswer(k.top().Start(added, arrival.Unfinished, k.budget)): // {"result": {"why": "…", "title": …
+			return true
+		}
+	}
+	return false
+}
+
 func (d *draft) move(k *caster, move lenient.Move, arrival lenient.Arrival) {
 	d.isLoose = d.isLoose || !arrival.IsStrict
 	d.isSchemaEcho = d.isSchemaEcho || k.isSchemaEcho(arrival.Value)
@@ -92,7 +118,7 @@ func (d *draft) move(k *caster, move lenient.Move, arrival lenient.Arrival) {
 	}
 	top := k.top()
 	aligned := top.Start(arrival.Value, arrival.Unfinished, k.budget)
-	d.resemblesAnswer = k.resemblesAnswer(aligned)
+	d.resemblesAnswer, d.holdsAnswer = k.resemblesAnswer(aligned), k.holdsAnswer(aligned)
 	d.ended = &endedView{}
 	d.bookmark = d.written.Begin(move, aligned, top, k.budget)
 }

@@ -31,6 +31,7 @@ var endlessReplies = []endlessReply{
 	{"unshown-string", `{"n": "`, `a "b" \u00e9 `},
 	{"unshown-list", `{"error": [`, `{"a": 1}, `},
 	{"unshown-keys", `{`, `"k№": 1, `},
+	{"unshown-fields", `{"error": {`, `"n": 1, "k№": "` + strings.Repeat("x", 200) + `", `},
 	{"nested-keys", `{"error": `, `{"` + strings.Repeat("k", 1000) + `": `},
 	{"repeated-key", `{`, `"n": 1, `},
 }

@@ -49,6 +49,9 @@ var longReplies = []longReply{
 	{"repairs", town, "```js\n{town: '«it\\'s № »', // a comment\n xs: [«№\n» 1,], 'at': {{'x': [«+№, »]}}, z: (1, 2), y: None}\n```", nil},
 	{"other quotes", `"string[]"`, "[\"\"\"«a \"b\n»\"\"\", “«c № »”, `«d »`, <|\"|>«e\\n»<|\"|>]", nil},
 	{"inner quotes", town, `{"town": "«He said "no №" to me. »", "xs": [1]}`, nil},
+	{"a long quotation", town, `{"town": "He said "«no № »now" and left.", "xs": [1]}`, nil},
+	{"a long first member that is no field", "[" + town + "]", `[{"why": "«so »", "town": "a"}«, {"town": "b"}»]`, nil},
+	{"fields after many look-alikes", town, `{"why": [«{"n": "` + strings.Repeat("so ", 250) + `", "town": "a"}, »«{"n": "` + strings.Repeat("so ", 250) + `", "town": "a"}, »1], "town": "«b »"}`, nil},
 	{"a long tuple", town, `{"town": "x", "xs": («№, »1)}`, nil},
 	{"a wrapper", town, `{"result": {"town": "x", "xs": [«"№", »1]}}`, nil},
 	{"a wrapped list", `"integer[]"`, `{"items": [«"№", »1]}`, nil},
@@ -74,12 +77,15 @@ var longReplies = []longReply{
 		[]extract.Option{extract.FromDialect(compiler.OpenAI)}},
 }
 
-// repliesDecidedLate hold a long value whose end changes what its start means.
+// repliesDecidedLate hold a long value in which what comes late changes what its start means.
 var repliesDecidedLate = []longReply{
 	{"a late tag", `"({k: 'a', xs: integer[]} | {k: 'b', xs: string[]})[]"`, `[{"xs": [«№, »1], "k": "b"}, «{"k": "a", "xs": []}, »`, nil},
 	{"JSON in a string", town, `{"xs": "[«№, »1]", "town": "«x »`, nil},
 	{"a repeated key", `[` + town + `]`, `[{"town": "a", "xs": [«№, »1], "town": "b", "n": "«x»", "xs": [«2, »3]}, {"town": "«x »`, nil},
 	{"late LaTeX", town, `{"town": "a \ne b «and so on »\frac{1}{2}", "xs": [«№, »`, nil},
+	{"a wrapper with a late field", town, `{"result": {"why": "«so »", "Town": "«x »`, nil},
+	{"a wrapper with a late field, and others dropped", town, `{"result": {"why": "«so »", "town": "«x »`, dropExtra},
+	{"a member that looked like a wrapper", town, `{"meta": {"town": "«m »"}, "town": "«real »`, nil},
 	{"a late name, in JSON", town, `{"type": "function", "arguments": {"town": "x", "xs": [«"№", »1]}, "name": "f"}`, nil},
 	{"a late name, with repairs", town, `{type: "function", arguments: {"town": "x", "xs": [«"№", »1]}, name: "f"} «That is all. »`, nil},
 }
@@ -109,10 +115,10 @@ func TestALongValueShowsAsInACast(t *testing.T) {
 	}
 }
 
-func TestALongValueIsDecidedAgainOnceItHasEnded(t *testing.T) {
+func TestALongValueIsDecidedAgain(t *testing.T) {
 	for _, c := range repliesDecidedLate {
 		text := lengthen(c.text)
-		if count, last := differences(t, text, len(text), validator.MustCompile(c.shape)); count > 0 {
+		if count, last := differences(t, text, len(text), validator.MustCompile(c.shape), c.options...); count > 0 {
 			t.Errorf("%s differs %s", c.name, last)
 		}
 	}

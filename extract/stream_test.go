@@ -48,6 +48,8 @@ func TestPartialValues(t *testing.T) {
 		{order, `{"name": "say "hi`, `{"name":"say \"hi"}`},
 		{order, `{"name": "a", "name": "b`, `{"name":"b"}`},
 		{order, `{"name": "\frac{1}{2} \te`, `{"name":"\\frac{1}{2} "}`},
+		{order, `{'name': 'a </think> b', 'qty':`, `{"name":"a </think> b"}`},
+		{order, `{"name": "draft", "q </think> {qty: 1,`, `{"qty":1}`},
 		{order, `{"name": "a </think> b", "qty": 1`, `{"name":"a </think> b"}`},
 		{order, `{"qty": 12`, `{}`},
 		{order, "{\"qty\": 12\n", `{}`},

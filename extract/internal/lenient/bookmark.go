@@ -93,7 +93,7 @@ func (b Bookmark) Advance(a Arrival, horizon int, keys Keys) (Move, bool) {
 		case innermost.Kind == jsontree.String && int(innermost.Offset) < horizon:
 			m.To, m.Kept = b.into(a, around, nil)
 			m.next = len(withoutHalfCharacter(a.text[:horizon]))
-			passed, readsAlike := m.To.textBefore(a.text[m.next:], innermost.Text, keys)
+			passed, readsAlike := m.To.textBefore(a, a.text[m.next:], keys)
 			if !readsAlike {
 				continue
 			}
@@ -166,12 +166,13 @@ func openerAt(text string, i int) string {
 	return text[i : i+max(quoteAt(text, i), 1)]
 }
 
-// textBefore returns what comes before b of the unfinished string that it leads into, given the rest of the reply and the
-// string's whole text. It reports false if the rest reads otherwise on its own, as it may inside a quotation or a formula.
-func (b Bookmark) textBefore(rest, whole string, keys Keys) (before string, readsAlike bool) {
-	last := readArrived(b.lead+rest, keys).Unfinished
-	if last == nil || !b.wasOpen(last) {
+// textBefore returns what comes before b of an arrival's unfinished string, given the rest of the reply.
+// It reports false if the rest reads otherwise on its own, as it may inside a quotation or a formula.
+func (b Bookmark) textBefore(whole Arrival, rest string, keys Keys) (before string, readsAlike bool) {
+	piece := readArrived(b.lead+rest, keys)
+	isSameString := piece.Unfinished != nil && b.wasOpen(piece.Unfinished)
+	if !isSameString || piece.isInQuotation != whole.isInQuotation {
 		return "", false
 	}
-	return strings.CutSuffix(whole, last.Text)
+	return strings.CutSuffix(whole.Unfinished.Text, piece.Unfinished.Text)
 }
