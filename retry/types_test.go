@@ -69,25 +69,58 @@ func TestOnlyCheckedKeysFillAField(t *testing.T) {
 	}
 }
 
-func TestRulesThatDeclareNoFieldHoldToo(t *testing.T) {
-	cast := func(schema, reply string) (line, error) {
-		v, err := validator.CompileSchema([]byte(schema))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return retry.Cast[line](t.Context(), scripted(reply).model, v, "")
+func castToSchema[T any](t *testing.T, schema, reply string) (T, error) {
+	t.Helper()
+	v, err := validator.CompileSchema([]byte(schema))
+	if err != nil {
+		t.Fatal(err)
 	}
+	return retry.Cast[T](t.Context(), scripted(reply).model, v, "")
+}
+
+func assertDecodesBySchema[T any](t *testing.T, schema, reply string, want T) {
+	t.Helper()
+	got, err := castToSchema[T](t, schema, reply)
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%s into %T by %s: got %+v, %v", reply, want, schema, got, err)
+	}
+}
+
+// A counted decodes into a type that it does not hold.
+type counted struct{ Qty int }
+
+func (c *counted) UnmarshalJSON(data []byte) error {
+	var read line
+	err := json.Unmarshal(data, &read)
+	c.Qty = read.Qty
+	return err
+}
+
+func TestRulesThatDeclareNoFieldHoldToo(t *testing.T) {
+	const byPattern = `{"patternProperties": {"^qty$": {"maximum": 10}}}`
 	for _, c := range []struct{ schema, reply string }{
-		{`{"patternProperties": {"^qty$": {"maximum": 10}}}`, `{"qty": 5, "Qty": 500}`},
+		{byPattern, `{"qty": 5, "Qty": 500}`},
+		{byPattern, `{"Qty": 500, "qty": 5, "QTY": 600}`},
 		{`{"not": {"properties": {"qty": {"minimum": 11}}}}`, `{"qty": 5, "Qty": 500}`},
 		{`{"patternProperties": {"^[A-Za-z]+$": {"maximum": 10}}}`, `{"QTY": 5}`},
 	} {
-		if got, err := cast(c.schema, c.reply); err != nil || got.Qty != 5 {
-			t.Errorf("%s: got %+v, %v", c.schema, got, err)
-		}
+		assertDecodesBySchema(t, c.schema, c.reply, line{5})
+		assertDecodesBySchema(t, c.schema, c.reply, struct{ Qty int }{5})
+		assertDecodesBySchema(t, c.schema, c.reply, defaulted{5})
+		assertDecodesBySchema(t, c.schema, c.reply, counted{5})
+		assertDecodesBySchema(t, c.schema, c.reply, optional[line]{line{5}})
+		assertDecodesBySchema(t, `{"type": "array", "items": `+c.schema+`}`, `[`+c.reply+`]`, lines{{5}})
 	}
+	assertDecodesBySchema(t, byPattern, `{"Qty": 500}`, optional[line]{})
+	assertDecodesBySchema(t, byPattern, `{"qty": 5, "Qty": 500}`, optional[map[string]int]{map[string]int{"qty": 5, "Qty": 500}})
+	assertDecodes(t, `"map<integer>"`, `{"value": 1, "Value": 2}`, optional[map[string]int]{map[string]int{"value": 1, "Value": 2}})
+	assertDecodesBySchema(t, byPattern, `{"kids": [{"kids": null}]}`, optional[tree]{tree{[]tree{{}}}})
+	// Two objects that each fit need not fit when they are merged.
+	const oneKey = `{"additionalProperties": {"maxProperties": 1}}`
+	assertDecodesBySchema(t, oneKey, `{"m": {"a": 1}, "M": {"b": 2}}`, struct{ M map[string]int }{map[string]int{"b": 2}})
+
 	const either = `{"anyOf": [{"required": ["qty"]}, {"required": ["Qty"]}]}`
-	if got, err := cast(either, `{"Qty": 5}`); err == nil || !strings.Contains(err.Error(), "one place for the keys") {
+	if got, err := castToSchema[line](t, either, `{"Qty": 5}`); err == nil || !strings.Contains(err.Error(), "one place for the keys") {
 		t.Errorf("two spellings in branches: got %+v, %v", got, err)
 	}
 }
