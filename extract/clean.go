@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
-	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // This file is the quick way for valid JSON that needs nothing: it is checked and copied, without a tree.
@@ -57,124 +55,106 @@ func (a *attempt) growTree() {
 	a.aligned = a.Value
 }
 
-// clean returns a text as a cast would, if it is one object or list that fits as it is; or nil.
-func clean(t *target, text string) []byte {
+// fitsPlainly reports whether a text is one object or list that fits, and has no key or number that a repair or an objection could apply to.
+func fitsPlainly(t *target, text string) (isPlain, lacksField bool) {
 	isContainer := jsontree.KindAt(text, 0)&jsontree.Container != 0 && text[len(text)-1] == jsontree.CloserOf(text[0])
 	changesCleanValues := t.fillDefaults || t.rules.Strict
-	// Where the check says yes, it has also found the value well formed.
-	if !takesQuickWay || !isContainer || changesCleanValues || !t.program.Fits(schema.Set{t.program.Model.Root}, text, t.budget) {
+	if !takesQuickWay || !isContainer || changesCleanValues || !utf8.ValidString(text) {
+		return false, false
+	}
+	return t.program.FitsPlainly(text, t.budget)
+}
+
+// areCleanArguments reports whether a call's arguments can be taken as they are written. No string in them is a placeholder.
+func areCleanArguments(t *target, text string) bool {
+	isPlain, lacksField := fitsPlainly(t, text)
+	holds := func(c byte) bool { return strings.IndexByte(text, c) >= 0 }
+	mayHaveOtherReading := holds('\\') || lacksField && (holds('\'') || holds('<'))
+	if !isPlain || !mayHaveOtherReading {
+		return isPlain
+	}
+	for s := range jsontree.Strings(text) {
+		if !readsAsJSON(s) {
+			return false
+		}
+		if !lacksField { // so no string has swallowed one
+			continue
+		}
+		if body, _ := searchable(s); align.MayHaveSwallowed(body, s.Key) {
+			return false
+		}
+	}
+	return true
+}
+
+func readsAsJSON(s jsontree.StringAt) bool {
+	return !s.IsEscaped || !s.IsKey && lenient.ReadsAsJSON(s.Body(), s.Key)
+}
+
+// searchable returns a string's text, and whether a cast writes that in another way.
+// A long one is no placeholder, so its short escapes may be left in.
+func searchable(s jsontree.StringAt) (text string, isRespelled bool) {
+	text = s.Body()
+	isRespelled = s.IsEscaped && (strings.Contains(text, `\u`) || strings.Contains(text, `\/`))
+	if isRespelled || s.IsEscaped && len(text) <= 2*maxPlaceholder {
+		text = jsontree.Unquote(s.Quoted)
+	}
+	return text, isRespelled
+}
+
+// clean returns a text as a cast would, if it is one object or list that fits as it is; or nil.
+func clean(t *target, text string) []byte {
+	if isPlain, _ := fitsPlainly(t, text); !isPlain {
 		return nil
 	}
-	c := copier{target: t, text: text, out: make([]byte, 0, len(text)), holdsData: t.allowPlaceholders}
-	isPlain := c.value(t.root, 0, "", false) == len(text)
-	mayBeEcho := !c.holdsData && c.hasText
-	if !isPlain || mayBeEcho {
+	c := copier{target: t, out: make([]byte, 0, len(text)), holdsData: t.allowPlaceholders}
+	from := 0
+	for s := range jsontree.Strings(text) {
+		c.between(text[from:s.Offset])
+		if !c.string(s) {
+			return nil
+		}
+		from = s.Offset + len(s.Quoted)
+	}
+	if c.between(text[from:]); c.mayBeTemplate && !c.holdsData {
 		return nil
 	}
 	return c.out
 }
 
-// A copier writes JSON compactly. Its methods take a value's offset and return its end, or 0 to decline.
+// A copier writes JSON compactly.
 type copier struct {
 	*target
-	text string
-	out  []byte
-	// holdsData is set once a leaf shows that the value is no echo, which only one with text can be.
-	holdsData, hasText bool
+	out []byte
+	// holdsData is set once a leaf shows that the value is no echo, which only one that mayBeTemplate can be.
+	holdsData, mayBeTemplate bool
 }
 
-func (c *copier) value(n schema.Set, i int, key string, inList bool) (end int) {
-	kind := jsontree.KindAt(c.text, i)
-	switch kind {
-	case jsontree.String:
-		return c.string(n, i, key, inList)
-	case jsontree.Object, jsontree.Array:
-		n = n.NarrowBy(func(u *schema.Union) []*schema.Node { return u.For(kind) })
-		if n.HasCases() {
-			return 0
+// between copies what stands between two strings.
+func (c *copier) between(text string) {
+	for i := range len(text) {
+		if text[i] > ' ' {
+			c.out = append(c.out, text[i])
 		}
-		return c.container(n, i)
+		c.holdsData = c.holdsData || '1' <= text[i] && text[i] <= '9'
 	}
-	end = jsontree.Skip(c.text, i, 0)
-	scalar := jsontree.Value{Kind: kind, Text: c.text[i:end]}
-	c.out = append(c.out, scalar.Text...)
-	if kind != jsontree.Number {
-		return end
-	}
-	c.holdsData = c.holdsData || strings.ContainsAny(scalar.Text, "123456789")
-	mayWantInteger := n.Integer() || n.Enum() != nil || n.HasCases()
-	if mayWantInteger && strings.ContainsAny(scalar.Text, ".eE") && !scalar.IsFraction() { // 3.0 becomes 3
-		return 0
-	}
-	return end
 }
 
-func (c *copier) container(n schema.Set, i int) (end int) {
-	opener := c.text[i]
-	c.out = append(c.out, opener)
-	// More keys than these are searched for a repeat more quickly in a tree.
-	keys := make([]string, 0, 32)
-	i, more := jsontree.Enter(c.text, i, 1)
-	for count := 0; more; count++ {
-		const elementCost = 50
-		c.budget.Spend(elementCost)
-		if count > 0 {
-			c.out = append(c.out, ',')
-		}
-		if opener == '[' {
-			end = c.value(n.Item(count), i, "", true)
-		} else {
-			key, valueAt := c.key(n, i)
-			if valueAt == 0 || len(keys) == cap(keys) || slices.Contains(keys, key) {
-				return 0
-			}
-			keys = append(keys, key)
-			end = c.value(n.Member(key, c.budget), valueAt, key, false)
-		}
-		if end == 0 {
-			return 0
-		}
-		i, more = jsontree.Next(c.text, end, jsontree.CloserOf(opener))
+// string copies a key or a value, or returns false to decline.
+func (c *copier) string(s jsontree.StringAt) bool {
+	if s.IsKey {
+		c.out = append(c.out, s.Quoted...)
+		return !s.IsEscaped && s.Quoted[1] != '$' // the search for an echo passes over keys such as $schema
 	}
-	c.out = append(c.out, jsontree.CloserOf(opener))
-	return i
-}
-
-// key copies a key and its colon, and returns the offset of its value.
-func (c *copier) key(n schema.Set, i int) (key string, valueAt int) {
-	end, _ := jsontree.ScanString(c.text, i)
-	key = c.text[i+1 : end-1]
-	isUndeclared := n.HasFields() && !n.HasField(key)
-	// The search for an echo passes over keys such as $schema.
-	if isUndeclared || !jsontree.IsVerbatim(key) || strings.HasPrefix(key, "$") {
-		return "", 0
-	}
-	c.out = append(append(c.out, c.text[i:end]...), ':')
-	return key, jsontree.Colon(c.text, end)
-}
-
-func (c *copier) string(n schema.Set, i int, key string, inList bool) (end int) {
-	end, isEscaped := jsontree.ScanString(c.text, i)
-	quoted := c.text[i:end]
-	leaf := jsontree.Value{Kind: jsontree.String, Key: key, Text: quoted[1 : len(quoted)-1]}
-	if isEscaped && !lenient.ReadsAsJSON(leaf.Text, key) {
-		return 0
-	}
-	// A long text is no placeholder, so the tests below hold for it with its short escapes left in.
-	isRespelled := isEscaped && (strings.Contains(quoted, `\u`) || strings.Contains(quoted, `\/`)) || !utf8.ValidString(quoted)
-	if isRespelled || isEscaped && len(quoted) <= 2*maxPlaceholder+len(`""`) {
-		leaf.Text = jsontree.Unquote(quoted)
-	}
+	text, isRespelled := searchable(s)
 	if isRespelled {
-		c.out = jsontree.AppendQuoted(c.out, leaf.Text)
+		c.out = jsontree.AppendQuoted(c.out, text)
 	} else {
-		c.out = append(c.out, quoted...)
+		c.out = append(c.out, s.Quoted...)
 	}
-	mayHaveLeaked := align.MayHaveSwallowed(leaf.Text, key) || strings.Contains(leaf.Text, "<|")
-	if mayHaveLeaked || !c.allowPlaceholders && isPlaceholder(leaf.Text, inList) {
-		return 0
-	}
-	c.hasText = true
-	c.holdsData = c.holdsData || !countLeaves(c.target, n, &leaf, &leaves{})
-	return end
+	c.holdsData = c.holdsData || len(text) > maxPlaceholder
+	c.mayBeTemplate = c.mayBeTemplate || !c.holdsData && (isBracketed(text) || mayNameType(text))
+	mayHaveLeaked := align.MayHaveSwallowed(text, s.Key) || strings.Contains(text, "<|")
+	mayStandForData := !c.allowPlaceholders && isPlaceholder(text, s.Key == "")
+	return !mayHaveLeaked && !mayStandForData && readsAsJSON(s)
 }

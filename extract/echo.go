@@ -66,10 +66,10 @@ func countLeaves(t *target, n schema.Set, v *jsontree.Value, count *leaves) bool
 		}
 	case v.Kind == jsontree.Number: // templates have zeros
 		return strings.Trim(v.Text, "0.") == ""
-	case v.Kind != jsontree.String, n.Lists(v):
-		count.defaults++
 	case len(v.Text) > maxPlaceholder:
 		return false
+	case v.Kind != jsontree.String, n.Lists(v):
+		count.defaults++
 	case isSlot(v), isPlaceholder(v.Text, false):
 		count.slots++
 	default:
@@ -93,14 +93,22 @@ func isSlot(v *jsontree.Value) bool {
 	return isDescription || words.TypeName.Has(inside) || align.FoldKey(inside) == align.FoldKey(v.Key)
 }
 
+func cutName(text string) (name, rest string) {
+	rest = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '-' })
+	return text[:len(text)-len(rest)], rest
+}
+
+func mayNameType(text string) bool {
+	name, _ := cutName(text)
+	return words.TypeName.Has(name) || strings.Contains(text, "'|'")
+}
+
 // namesType reports whether text names n's own type or is one of the shape's type strings, and whether letter for letter.
 func namesType(t *target, n schema.Set, text string) (isType, isExact bool) {
-	rest := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsLetter(r) || r == '-' })
-	name := text[:len(text)-len(rest)]
-	mayBeType := words.TypeName.Has(name) || strings.Contains(text, "'|'")
-	if n == nil || !mayBeType {
+	if n == nil || !mayNameType(text) {
 		return false, false
 	}
+	name, rest := cutName(text)
 	if rest == "" && slices.ContainsFunc(n.Types(), func(own string) bool { return strings.HasPrefix(own, name) }) {
 		return true, slices.Contains(n.Types(), name)
 	}

@@ -23,6 +23,8 @@ const codeToolName = "tool_name"
 type toolbox struct {
 	*target
 	tools *validator.Tools
+	// verdict is the refusal of a turn that was declined or has failed, which holds for each of its calls.
+	verdict *Refusal
 	// whole and bare hold the tools by their folded names, with and without namespaces. They are made when a name needs mending.
 	whole, bare map[string][]string
 }
@@ -30,9 +32,9 @@ type toolbox struct {
 // schemas returns what the reader of calls in text needs to know.
 func (b *toolbox) schemas() calltext.Tools {
 	return func(name string) (schema.Set, bool) {
-		tool, isKnown := b.find(name)
-		if !isKnown || tool.Err != nil {
-			return nil, isKnown
+		tool := b.find(name)
+		if tool == nil || tool.Err != nil {
+			return nil, tool != nil
 		}
 		return plan.Open(tool.Validator.Plan()).Model.Root.Set(), true
 	}
@@ -41,9 +43,9 @@ func (b *toolbox) schemas() calltext.Tools {
 // aimAtTool starts the result of a call, which has a refusal unless the target is now that call's tool.
 func (b *toolbox) aimAtTool(result *CallResult, id, name string) (takesText bool) {
 	result.ID, result.Name, result.Repairs = id, name, []Repair{}
-	tool, isKnown := b.find(name)
+	tool := b.find(name)
 	switch {
-	case !isKnown:
+	case tool == nil:
 		result.Refusal = b.unknown(name)
 		return false
 	case tool.Err != nil:
@@ -62,20 +64,20 @@ var (
 	namespace = regexp.MustCompile(`__|[./:]+`)
 )
 
-// find mends a name only for letter case, separators, a namespace or a leaked tag, and only if one tool fits.
-func (b *toolbox) find(name string) (_ validator.Tool, isKnown bool) {
-	if tool, isKnown := b.tools.Exported(name, b.dialect); isKnown {
-		return tool, true
+// find mends a name only for letter case, separators, a namespace or a leaked tag, and only if one tool fits; or else returns nil.
+func (b *toolbox) find(name string) *validator.Tool {
+	if tool := b.tools.Exported(name, b.dialect); tool != nil {
+		return tool
 	}
 	const longestName = 256
 	if name == "" || len(name) > longestName {
-		return validator.Tool{}, false
+		return nil
 	}
 	b.index()
 	b.budget.Spend(attemptCost + lookupCost*len(name))
 	name = strings.TrimSpace(leakedTag.ReplaceAllString(name, ""))
 	if tool, isKnown := b.tools.Named(name); isKnown {
-		return tool, true
+		return new(tool)
 	}
 	// Only one side may have a namespace: github.delete is not gitlab.delete.
 	fitting := b.whole[foldName(name)]
@@ -88,9 +90,10 @@ func (b *toolbox) find(name string) (_ validator.Tool, isKnown bool) {
 		}
 	}
 	if len(fitting) != 1 {
-		return validator.Tool{}, false
+		return nil
 	}
-	return b.tools.Named(fitting[0])
+	tool, _ := b.tools.Named(fitting[0])
+	return &tool
 }
 
 func (b *toolbox) index() {

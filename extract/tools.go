@@ -16,9 +16,8 @@ import (
 	"github.com/agentcast/agentcast/validator"
 )
 
-// Calls is what a turn holds for a list of tools.
-type Calls struct {
-	Calls []CallResult
+// Aside is what a turn holds beside its calls.
+type Aside struct {
 	// Text is the prose, without calls and reasoning.
 	Text string
 	// Refusal is set if the turn is at fault apart from any one call: it was cut off, or it is not clear which calls it makes.
@@ -43,59 +42,60 @@ var (
 	errNoTools   = errors.New("the tools are nil; get them from CompileTools")
 )
 
-// CastCalls checks each call of a turn against its own tool: those that the provider has read, or else those in the text.
-// The error tells of a bad option or a limit, never of a refusal.
-func CastCalls(turn Turn, tools *validator.Tools, opts ...Option) (_ Calls, err error) {
+// CastCalls checks each call of a turn against its own tool, and passes it to take: those that the provider
+// has read, or else those in the text. The error tells of a bad option or a limit, never of a refusal.
+func CastCalls(turn Turn, tools *validator.Tools, take func(CallResult), opts ...Option) (aside Aside, err error) {
 	defer limit.Catch(&err)
 	if tools == nil {
-		return Calls{}, errNoTools
+		return Aside{}, errNoTools
 	}
 	t, err := newAimlessTarget(opts, turn.Size())
 	if err != nil {
-		return Calls{}, err
+		return Aside{}, err
 	}
 	defer t.release()
 	turn.Finish = cmp.Or(turn.Finish, t.finish)
-	result := Calls{Refusal: refusalFor(turn.Finish), Warnings: warningsOf(&turn)}
+	aside.Refusal, aside.Warnings = refusalFor(turn.Finish), warningsOf(&turn)
 	box := toolbox{target: t, tools: tools}
-	var written calltext.Turn
+	if turn.Ending > provider.Unfinished {
+		box.verdict = aside.Refusal
+	}
+	var written []calltext.Call
 	if turn.Text != "" {
-		written = calltext.Read(turn.Text, box.schemas(), turn.Ending == provider.Complete, t.budget)
-		result.Text = written.Prose()
+		written = box.read(&turn, &aside)
 	}
-	if max(len(turn.Calls), len(written.Calls)) > maxCalls {
-		return Calls{}, errManyCalls
+	count := len(turn.Calls) + len(written)
+	switch {
+	case count > maxCalls:
+		return Aside{}, errManyCalls
+	case turn.Ending == provider.Unfinished:
+		aside.Refusal = turnCutOff()
+	case count == 0 && aside.Refusal == nil && turn.PromisesCalls():
+		aside.Refusal = &Refusal{Reason: NoJSON, Message: "the finish reason says that a tool was called, but no call arrived"}
 	}
-
-	if len(turn.Calls) > 0 {
-		result.Calls = box.castNative(&turn)
-		if len(written.Calls) > 0 {
-			result.Warnings = append(result.Warnings, "the text holds calls too; only those that the provider has read are listed")
-		}
-	} else {
-		result.Calls = make([]CallResult, len(written.Calls))
-		for i := range written.Calls {
-			result.Calls[i] = box.castWritten(&written.Calls[i])
-		}
-		result.Refusal = cmp.Or(result.Refusal, faultOf(&written, turn.Ending == provider.Complete))
+	for i := range turn.Calls {
+		take(box.castNative(&turn, i))
 	}
-	if len(result.Calls) == 0 && result.Refusal == nil && turn.PromisesCalls() {
-		result.Refusal = &Refusal{Reason: NoJSON, Message: "the finish reason says that a tool was called, but no call arrived"}
+	for i := range written {
+		take(box.castWritten(&written[i]))
 	}
-	result.followFinish(turn.Ending)
-	return result, nil
+	return aside, nil
 }
 
-// followFinish rewords the refusal of a turn that was cut off, and spreads that of one that was declined or has failed.
-func (c *Calls) followFinish(ending provider.Ending) {
-	switch ending {
-	case provider.Unfinished:
-		c.Refusal = turnCutOff()
-	case provider.Refused, provider.Failed:
-		for i, call := range c.Calls {
-			c.Calls[i] = CallResult{ID: call.ID, Name: call.Name, Refusal: c.Refusal}
-		}
+// read returns the calls in a turn's text, unless the provider has read some, and puts the rest aside.
+// It takes a copy of the toolbox, which keeps that of a turn without text off the heap.
+func (b toolbox) read(turn *Turn, aside *Aside) []calltext.Call {
+	isComplete := turn.Ending == provider.Complete
+	written := calltext.Read(turn.Text, b.schemas(), isComplete, b.budget)
+	aside.Text = written.Prose()
+	if len(turn.Calls) == 0 {
+		aside.Refusal = cmp.Or(aside.Refusal, faultOf(&written, isComplete))
+		return written.Calls
 	}
+	if len(written.Calls) > 0 {
+		aside.Warnings = append(aside.Warnings, "the text holds calls too; only those that the provider has read are listed")
+	}
+	return nil
 }
 
 // faultOf returns the refusal for a text whose calls are not all there is to it, or nil.
@@ -119,30 +119,33 @@ func callCutOff() *Refusal {
 	return &Refusal{Reason: Truncated, Message: "it was cut off before its arguments were complete; if they are long, send less in one call"}
 }
 
-func (b *toolbox) castNative(turn *Turn) []CallResult {
-	results := make([]CallResult, len(turn.Calls))
-	for i, call := range turn.Calls {
-		result := &results[i]
-		takesText := b.aimAtTool(result, call.ID, call.Name)
-		// Providers close what has arrived of the last call, and write {} for nothing.
-		mayBeCut := turn.Ending == provider.Unfinished && (i == len(results)-1 || call.Arguments == "{}")
-		switch {
-		case mayBeCut:
-			result.Refusal = callCutOff()
-		case result.Refusal != nil:
-		case takesText:
-			result.Arguments = jsontree.AppendQuoted(nil, call.Arguments)
-		default:
-			result.take(castArgumentText(b.target, call.Arguments))
-		}
+func (b *toolbox) castNative(turn *Turn, i int) (result CallResult) {
+	call := &turn.Calls[i]
+	takesText := b.aimAtTool(&result, call.ID, call.Name)
+	// Providers close what has arrived of the last call, and write {} for nothing.
+	mayBeCut := turn.Ending == provider.Unfinished && (i == len(turn.Calls)-1 || call.Arguments == "{}")
+	switch {
+	case b.verdict != nil:
+		result.Refusal = b.verdict
+	case mayBeCut:
+		result.Refusal = callCutOff()
+	case result.Refusal != nil:
+	case takesText:
+		result.Arguments = jsontree.AppendQuoted(nil, call.Arguments)
+	case areCleanArguments(b.target, call.Arguments):
+		result.Arguments = []byte(call.Arguments)
+	default:
+		result.take(castArgumentText(b.target, call.Arguments))
 	}
-	return results
+	return result
 }
 
 func (b *toolbox) castWritten(call *calltext.Call) (result CallResult) {
 	b.aimAtTool(&result, call.ID, call.Name)
 	refusal := unread(call)
 	switch {
+	case b.verdict != nil:
+		result.Refusal = b.verdict
 	case refusal != nil && (result.Refusal == nil || call.Name == "" || refusal.Reason == Truncated):
 		result.Refusal = refusal
 	case result.Refusal == nil:
@@ -183,9 +186,6 @@ func candidateOf(call *calltext.Call) *candidate {
 
 // castArgumentText casts the arguments of a provider's call.
 func castArgumentText(t *target, text string) (Result, *Refusal) {
-	if value := cleanData(t, text); value != nil {
-		return Result{Value: value}, nil
-	}
 	start := jsontree.SkipSpace(text, 0)
 	if jsontree.KindAt(text, start) != jsontree.Object || jsontree.Check(text) != nil {
 		return castText(t, passage{text: text, isArguments: true})
@@ -193,13 +193,6 @@ func castArgumentText(t *target, text string) (Result, *Refusal) {
 	c := &candidate{text: text, start: start, end: len(text), isJSON: true, isArguments: true}
 	c.read()
 	return castArgumentValue(t, c)
-}
-
-// cleanData is [clean] for a value in which no string is a placeholder.
-func cleanData(t *target, text string) []byte {
-	defer func(allowed bool) { t.allowPlaceholders = allowed }(t.allowPlaceholders)
-	t.allowPlaceholders = true
-	return clean(t, text)
 }
 
 // castArgumentValue casts arguments that have been read. Those that fit as they are carry code and prose, and are taken at their word.

@@ -33,8 +33,18 @@ var kit = toolsOf(
 	"write", `{path: string, content: string, mode?: integer}`, "now", `{}`, "grep", `{pattern: string}`, "list", `{dir?: string, depth?: integer}`,
 	"set", `{v: string|number|null|string[]}`, "mcp__git__log", `{n: integer}`, "a.copy", `{}`, "b.copy", `{}`, "tag", `{name: string, id?: integer, rows?: integer[][]}`)
 
+type turnCalls struct {
+	extract.Aside
+	Calls []extract.CallResult
+}
+
+func castCalls(turn extract.Turn, tools *validator.Tools) (all turnCalls, err error) {
+	all.Aside, err = extract.CastCalls(turn, tools, func(call extract.CallResult) { all.Calls = append(all.Calls, call) })
+	return all, err
+}
+
 // summary writes each call as name{arguments} or name!reason, and then any reason of the turn's own.
-func summary(calls extract.Calls, err error) string {
+func summary(calls turnCalls, err error) string {
 	if err != nil {
 		return err.Error()
 	}
@@ -52,7 +62,7 @@ func summary(calls extract.Calls, err error) string {
 	return strings.Join(parts, " ")
 }
 
-func isValid(calls extract.Calls) bool {
+func isValid(calls turnCalls) bool {
 	return calls.Refusal == nil && !slices.ContainsFunc(calls.Calls, func(call extract.CallResult) bool { return call.Refusal != nil })
 }
 
@@ -160,7 +170,7 @@ var writtenCalls = [][2]string{
 
 func TestCallsInText(t *testing.T) {
 	for _, c := range writtenCalls {
-		if got := summary(extract.CastCalls(extract.Turn{Text: c[0]}, kit)); got != c[1] {
+		if got := summary(castCalls(extract.Turn{Text: c[0]}, kit)); got != c[1] {
 			t.Errorf("%s\n got %s\nwant %s", c[0], got, c[1])
 		}
 	}
@@ -168,14 +178,14 @@ func TestCallsInText(t *testing.T) {
 
 func TestNativeCalls(t *testing.T) {
 	for response, want := range map[string]string{
-		chatCalls("tool_calls", "grep", `{"pattern": "..."}`, "Now", ``, "list", `{'depth': '2'}`): `grep{"pattern":"..."} now{} list{"depth":2}`,
+		chatCalls("tool_calls", "grep", `{"pattern": "..."}`, "Now", ``, "list", `{'depth': '2'}`): `grep{"pattern": "..."} now{} list{"depth":2}`,
 		chatCalls("tool_calls", "grep", `{"pattern": "a"`, "grep", `{"dir": "a"}`):                 `grep!truncated grep!invalid`,
-		chatCalls("length", "grep", `{"pattern": "a"}`, "list", `{"dir": "a"}`):                    `grep{"pattern":"a"} list!truncated !truncated`,
+		chatCalls("length", "grep", `{"pattern": "a"}`, "list", `{"dir": "a"}`):                    `grep{"pattern": "a"} list!truncated !truncated`,
 		chatCalls("", "now", `{}`, "list", ``):                                                     `now!truncated list!truncated !truncated`,
 		chatCalls("content_filter", "now", `{}`):                                                   `now!refused !refused`,
 	} {
 		turn, err := extract.ReadResponse([]byte(response))
-		if got := summary(extract.CastCalls(turn, kit)); err != nil || got != want {
+		if got := summary(castCalls(turn, kit)); err != nil || got != want {
 			t.Errorf("%s\n got %s %v\nwant %s", response, got, err, want)
 		}
 	}
@@ -184,7 +194,7 @@ func TestNativeCalls(t *testing.T) {
 func TestOneBadSchemaSpoilsOnlyItsCalls(t *testing.T) {
 	tools, err := validator.CompileTools([]byte(`[{"name": "a", "parameters": {"type": "dict"}}, {"name": "b"}, {"type": "custom", "name": "c"}]`))
 	turn := extract.Turn{Calls: []extract.Call{{Name: "a", Arguments: "{}"}, {Name: "b", Arguments: `{"x": 1}`}, {Name: "c", Arguments: "ls -l"}}}
-	if got := summary(extract.CastCalls(turn, tools)); err != nil || got != `a!failed b{"x":1} c"ls -l"` {
+	if got := summary(castCalls(turn, tools)); err != nil || got != `a!failed b{"x":1} c"ls -l"` {
 		t.Error(got, err)
 	}
 }
@@ -196,7 +206,7 @@ func TestTheTextOfATurnIsItsProse(t *testing.T) {
 		"Checking:\n```json\n{\"name\": \"now\", \"arguments\": {}}\n```":                                   "Checking:",
 		"Use <b>x</b>:\n\n```\n  a\n```":                                                                    "Use <b>x</b>:\n\n```\n  a\n```",
 	} {
-		if got, err := extract.CastCalls(extract.Turn{Text: reply}, kit); err != nil || got.Text != want {
+		if got, err := castCalls(extract.Turn{Text: reply}, kit); err != nil || got.Text != want {
 			t.Errorf("%q gives %q, %v", reply, got.Text, err)
 		}
 	}
@@ -235,12 +245,12 @@ type wantedCall struct {
 	Arguments json.RawMessage
 }
 
-func (c callCase) cast(tb testing.TB, text string) extract.Calls {
+func (c callCase) cast(tb testing.TB, text string) turnCalls {
 	tools, err := validator.CompileTools(c.Tools)
 	if err != nil {
 		tb.Fatal(c.ID, err)
 	}
-	calls, err := extract.CastCalls(extract.Turn{Text: text}, tools)
+	calls, err := castCalls(extract.Turn{Text: text}, tools)
 	if err != nil {
 		tb.Fatal(c.ID, err)
 	}
@@ -303,7 +313,7 @@ var families = map[string]func(string) string{
 }
 
 // isIntact reports whether each call that may be run is the one that was written.
-func isIntact(calls extract.Calls, content string) bool {
+func isIntact(calls turnCalls, content string) bool {
 	return !slices.ContainsFunc(calls.Calls, func(call extract.CallResult) bool {
 		var got struct{ Path, Content string }
 		return call.Refusal == nil && (json.Unmarshal(call.Arguments, &got) != nil || got.Path != "a" || got.Content != content)
@@ -321,7 +331,7 @@ func TestRealFilesComeBackInEachFamily(t *testing.T) {
 	}
 	for family, write := range families {
 		for i, text := range texts {
-			calls, err := extract.CastCalls(extract.Turn{Text: write(text)}, kit)
+			calls, err := castCalls(extract.Turn{Text: write(text)}, kit)
 			if err != nil || len(calls.Calls) == 0 || !isIntact(calls, text) {
 				t.Errorf("%s: %.300q gives %.300s", family, text, summary(calls, err))
 			}
@@ -353,7 +363,7 @@ func TestNoPrefixOfACallGivesAnother(t *testing.T) {
 	for family, write := range families {
 		text := write(content)
 		for size := len("[write(p"); size < len(text); size++ {
-			calls, err := extract.CastCalls(extract.Turn{Text: text[:size]}, kit)
+			calls, err := castCalls(extract.Turn{Text: text[:size]}, kit)
 			isPassedOver := isValid(calls) && len(calls.Calls) == 0
 			if err != nil || isPassedOver || !isIntact(calls, content) {
 				t.Errorf("%s: %q gives %q", family, text[:size], summary(calls, err))
@@ -377,10 +387,10 @@ func sift(tools *validator.Tools, text string, chunkSize int) (early, all string
 
 func TestASieveHoldsCallsAndNothingElse(t *testing.T) {
 	check := func(tools *validator.Tools, text string) {
-		calls, _ := extract.CastCalls(extract.Turn{Text: text}, tools)
+		calls, _ := castCalls(extract.Turn{Text: text}, tools)
 		for _, size := range []int{1, 7, len(text)} {
 			_, all, err := sift(tools, text, size)
-			left, _ := extract.CastCalls(extract.Turn{Text: all}, tools)
+			left, _ := castCalls(extract.Turn{Text: all}, tools)
 			if err != nil || len(calls.Calls) == 0 && all != text || isValid(calls) && (len(left.Calls) > 0 || left.Text != calls.Text) {
 				t.Errorf("%q in chunks of %d gives %q, %v", text, size, all, err)
 			}
@@ -411,7 +421,7 @@ func FuzzCalls(f *testing.F) {
 		f.Add(write("a\n"))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		calls, err := extract.CastCalls(extract.Turn{Text: text}, kit)
+		calls, err := castCalls(extract.Turn{Text: text}, kit)
 		_, all, sieveErr := sift(kit, text, 3)
 		if errors.Is(err, validator.ErrLimit) || errors.Is(sieveErr, validator.ErrLimit) {
 			return
@@ -430,7 +440,7 @@ func FuzzCalls(f *testing.F) {
 			return
 		}
 		for family, write := range families {
-			calls, err := extract.CastCalls(extract.Turn{Text: write(text)}, kit)
+			calls, err := castCalls(extract.Turn{Text: write(text)}, kit)
 			isEscaped := family == "hermes" || family == "mistral"
 			wasRepaired := isEscaped || family == "python" && len(calls.Calls) == 1 && len(calls.Calls[0].Repairs) > 0
 			if err == nil && isValid(calls) && !wasRepaired && !isIntact(calls, text) {

@@ -60,29 +60,34 @@ func (o TurnOutcome) Brief() TurnOutcome {
 // CheckCalls casts a turn with [extract.CastCalls], and writes the feedback for what is refused.
 // The error tells of a bad option or a limit, never of a refusal.
 func CheckCalls(turn extract.Turn, tools *validator.Tools, opts ...extract.Option) (TurnOutcome, error) {
-	cast, err := extract.CastCalls(turn, tools, opts...)
+	calls := make([]CallOutcome, 0, len(turn.Calls))
+	aside, err := extract.CastCalls(turn, tools, func(call extract.CallResult) {
+		calls = append(calls, CallOutcome{ID: call.ID, Name: call.Name, Valid: true, Arguments: call.Arguments, Repairs: call.Repairs})
+		if call.Refusal != nil {
+			calls[len(calls)-1] = refusedCall(call, tools)
+		}
+	}, opts...)
 	if err != nil {
 		return TurnOutcome{ID: turn.ID}, err
 	}
-	outcome := TurnOutcome{ID: turn.ID, Calls: make([]CallOutcome, len(cast.Calls)), Text: cast.Text, Warnings: cast.Warnings}
+	outcome := TurnOutcome{ID: turn.ID, Calls: calls, Text: aside.Text, Warnings: aside.Warnings}
 	var faults []string
-	for i, call := range cast.Calls {
-		if call.Refusal == nil {
-			outcome.Calls[i] = CallOutcome{ID: call.ID, Name: call.Name, Valid: true, Arguments: call.Arguments, Repairs: call.Repairs}
+	for i := range calls {
+		call := &calls[i]
+		if call.Valid {
 			continue
 		}
-		outcome.Calls[i] = refusedCall(call, tools)
-		faults = append(faults, fmt.Sprintf("Call %d: %s", i+1, outcome.Calls[i].Feedback))
+		faults = append(faults, fmt.Sprintf("Call %d: %s", i+1, call.Feedback))
 		if outcome.Reason == "" {
-			outcome.Reason, outcome.Error = call.Refusal.Reason, fmt.Sprintf("call %d: %s", i+1, call.Refusal.Message)
+			outcome.Reason, outcome.Error = call.Reason, fmt.Sprintf("call %d: %s", i+1, call.Error)
 		}
 	}
-	outcome.Valid = faults == nil && cast.Refusal == nil
-	if cast.Refusal != nil {
-		outcome.Reason, outcome.Error = cast.Refusal.Reason, cast.Refusal.Message
+	outcome.Valid = faults == nil && aside.Refusal == nil
+	if aside.Refusal != nil {
+		outcome.Reason, outcome.Error = aside.Refusal.Reason, aside.Refusal.Message
 	}
 	if !outcome.Valid {
-		outcome.Feedback = turnFeedback(cast.Refusal, faults, len(cast.Calls))
+		outcome.Feedback = turnFeedback(aside.Refusal, faults, len(calls))
 	}
 	return outcome, nil
 }

@@ -83,14 +83,20 @@ func (t *Tools) All() []Tool {
 
 // Named returns the tool with exactly that name.
 func (t *Tools) Named(name string) (_ Tool, exists bool) {
+	if tool := t.named(name); tool != nil {
+		return *tool, true
+	}
+	return Tool{}, false
+}
+
+func (t *Tools) named(name string) *Tool {
 	if t == nil {
-		return Tool{}, false
+		return nil
 	}
-	at, exists := t.byName[name]
-	if !exists {
-		return Tool{}, false
+	if at, exists := t.byName[name]; exists {
+		return &t.list[at]
 	}
-	return t.list[at], true
+	return nil
 }
 
 // Warnings names the tools whose schemas do not compile, and has the [Validator.Warnings] of the others.

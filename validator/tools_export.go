@@ -97,24 +97,22 @@ func (x *toolExport) arguments(tool Tool) (arguments export.Arguments, err error
 	return arguments, err
 }
 
-// Exported returns the tool that has the name in the export for a dialect. That is its own name, unless the provider would refuse it.
-func (t *Tools) Exported(name string, d compiler.Dialect) (_ Tool, exists bool) {
+// Exported returns the tool that has the name in the export for a dialect, or nil. That is its own name, unless the provider would refuse it.
+// The tool is shared, and must not be changed.
+func (t *Tools) Exported(name string, d compiler.Dialect) *Tool {
 	rules, err := export.Find(string(d))
 	if err != nil {
-		return Tool{}, false
+		return nil
 	}
-	if tool, exists := t.Named(name); exists {
-		keepsName := tool.OwnType != "" || rules.ToolName.Takes(name)
-		if keepsName {
-			return tool, true
-		}
+	if tool := t.named(name); tool != nil && (tool.OwnType != "" || rules.ToolName.Takes(name)) {
+		return tool
 	}
 	for own, respelt := range t.respelt(rules) {
 		if respelt == name {
-			return t.Named(own)
+			return t.named(own)
 		}
 	}
-	return Tool{}, false
+	return nil
 }
 
 // respelt returns the new name of each tool whose own the dialect refuses.

@@ -56,7 +56,7 @@ func TestRespeltNamesLeadBack(t *testing.T) {
 		list, _ := mustExport(t, tools, d)
 		sent := mustTools(t, list).All()
 		for i, name := range want {
-			if own, _ := tools.Exported(name, d); sent[i].Name != name || own.Name != names[i] {
+			if own := tools.Exported(name, d); sent[i].Name != name || own.Name != names[i] {
 				t.Errorf("%s: %s is sent as %s, and %s leads to %s", d, names[i], sent[i].Name, name, own.Name)
 			}
 		}

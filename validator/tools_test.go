@@ -141,8 +141,8 @@ func FuzzTools(f *testing.F) {
 			}
 			seen := map[string]bool{}
 			for _, sent := range mustTools(t, string(list)).All() {
-				own, exists := tools.Exported(sent.Name, d)
-				if sent.Err != nil || !exists || seen[own.Name] {
+				own := tools.Exported(sent.Name, d)
+				if sent.Err != nil || own == nil || seen[own.Name] {
 					t.Fatalf("%s: %q of %s leads to %q: %v", d, sent.Name, list, own.Name, sent.Err)
 				}
 				seen[own.Name] = true

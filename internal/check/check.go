@@ -76,6 +76,7 @@ type checker struct {
 	repeated bool
 	// metLooseFormat is set once a string has failed a strict format that the loose one takes.
 	metLooseFormat bool
+	plainness
 
 	// These are stacks, of which each value under way has a part.
 	members   []member
@@ -86,6 +87,12 @@ type checker struct {
 	seenKeys, seenItems hashSet
 	explanation
 	guesses guesses
+}
+
+// plainness is what [Program.FitsPlainly] needs besides the verdict.
+type plainness struct {
+	// isOdd is set once the text is not plain, and hasMap once it has keys that were not compared.
+	isOdd, hasMap, lacksField bool
 }
 
 var checkers = sync.Pool{New: func() any { return new(checker) }}
@@ -134,10 +141,7 @@ func (c *checker) run(text string) (Report, error) {
 // Fits reports whether valid JSON text, in which no key is repeated, matches all of a set.
 // It calls [limit.Abort] at a limit.
 func (p *Program) Fits(set schema.Set, text string, budget *limit.Budget) bool {
-	c := checkers.Get().(*checker)
-	c.Program, c.budget = p, budget
-	c.begin(text)
-	budget.Spend(trialCost)
+	c := p.newTrial(text, budget)
 	fits := true
 	for i := 0; fits && i < len(set); i++ {
 		fits = c.value(&p.rules[set[i].ID], 0, 0) >= 0
@@ -146,8 +150,28 @@ func (p *Program) Fits(set schema.Set, text string, budget *limit.Budget) bool {
 	return fits
 }
 
+// FitsPlainly reports whether any text is one value that matches the root, with no key twice or undeclared, and no
+// integer with a point. It also says no for a container that no schema looks into, or a value that several do.
+// After a yes, lacksField tells whether an optional field is absent.
+func (p *Program) FitsPlainly(text string, budget *limit.Budget) (isPlain, lacksField bool) {
+	c := p.newTrial(text, budget)
+	isPlain = c.value(&p.rules[p.Model.Root.ID], 0, 0) == len(text) && !c.isOdd && !c.remembers
+	hasMap, lacksField := c.hasMap, c.lacksField
+	c.release()
+	return isPlain && (!hasMap || !jsontree.HasRepeatedKey(text)), lacksField
+}
+
+func (p *Program) newTrial(text string, budget *limit.Budget) *checker {
+	c := checkers.Get().(*checker)
+	c.Program, c.budget = p, budget
+	c.begin(text)
+	budget.Spend(trialCost)
+	return c
+}
+
 func (c *checker) begin(text string) {
 	c.text, c.repeated, c.metLooseFormat = text, false, false
+	c.plainness = plainness{}
 	c.forget(c.budget.Spent(), len(text))
 }
 
@@ -216,6 +240,7 @@ func (c *checker) follow(way *way, i, depth int) int {
 	case checkArray:
 		return c.array(way.rule, i, depth+1)
 	case skipContainer:
+		c.isOdd = true
 		end := jsontree.Skip(c.text, i, depth)
 		c.budget.Spend(skipCost * (reached(end) - i))
 		return end
@@ -233,6 +258,7 @@ func (c *checker) followLong(way *way, i, depth int) int {
 	case skipContainer:
 		return c.skipRemembering(i, depth)
 	case checkAndCombine:
+		c.isOdd = true
 		return c.checkedAndCombined(way.rule, i, depth)
 	case pickByTag:
 		return c.tagged(way.rule, i, depth)

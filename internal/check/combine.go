@@ -11,6 +11,7 @@ import (
 func (c *checker) combined(r *rule, i, depth int) int {
 	c.reread()
 	s := c.subjectAt(i, depth)
+	c.isOdd = true
 	end := ^i
 	if s.end >= 0 && c.matchesAll(r, &s) && c.isWellFormed(&s) {
 		end = s.end

@@ -75,7 +75,7 @@ type field struct {
 	key   string
 	rule  *rule
 	print jsontree.Print
-	// bit marks the field among the first [maxRequiredBits] required ones.
+	// bit marks the field among the first [maxRequiredBits], of which the required come first.
 	bit        uint64
 	isRequired bool
 	// isAlone is set if rule is all that the member must match.
@@ -110,6 +110,13 @@ func (p *Program) newFieldTable(n *schema.Node) fieldTable {
 // finish completes a table to which the fields of these names have been added.
 func (p *Program) finish(t *fieldTable, names []string) {
 	t.names = newTextTable(names)
+	taken := t.required
+	for i := range t.fields {
+		if f := &t.fields[i]; !f.isRequired {
+			f.bit = 1 << taken
+			taken++
+		}
+	}
 	t.firstGuess = p.guessCount + 1
 	if len(names) > 0 {
 		p.guessCount += 1 + len(names)

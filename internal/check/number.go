@@ -48,7 +48,7 @@ func newNumberRules(n *schema.Node) numberRules {
 
 func (c *checker) number(r *rule, i int) int {
 	digits, decimals, end := shortNumber(c.text, i)
-	if end == 0 || r.integer && decimals > 0 {
+	if end == 0 || decimals > 0 && r.mayWantInteger() {
 		return c.anyNumber(r, i)
 	}
 	// Both sides of the division are exact, so this is the nearest float.
@@ -70,12 +70,15 @@ func (c *checker) number(r *rule, i int) int {
 }
 
 func (c *checker) anyNumber(r *rule, i int) int {
-	end, _ := jsontree.ScanNumber(c.text, i)
+	end, isWhole := jsontree.ScanNumber(c.text, i)
+	c.isOdd = c.isOdd || !isWhole && r.mayWantInteger()
 	if end >= 0 && c.numberFaults(r, c.text[i:end]) > 0 {
 		return ^end
 	}
 	return end
 }
+
+func (r *rule) mayWantInteger() bool { return r.integer || r.enum != nil }
 
 func (r *rule) isListed(digits string) bool {
 	return r.enum == nil || r.enum.Find(jsontree.Number, digits) >= 0

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"math/bits"
 
 	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
@@ -18,10 +19,11 @@ func (g *guesses) after(r *rule, position int) *uint16 {
 
 // object checks the members of an object as they come.
 func (c *checker) object(r *rule, start, depth int) int {
-	var met uint64 // the bits of the required fields so far
+	var met uint64 // the bits of the fields so far
+	count := 0
 	guess := c.guesses.after(r, -1)
 	i, more := jsontree.Enter(c.text, start, depth)
-	for more {
+	for ; more; count++ {
 		c.budget.Note(elementCost)
 		var inner *rule
 		if at := int(*guess); at < len(r.fields) && r.fields[at].token.IsAt(c.text, i) {
@@ -51,10 +53,15 @@ func (c *checker) object(r *rule, start, depth int) int {
 		}
 	}
 	c.budget.Spend(elementCost)
+	if fields := bits.OnesCount64(met); fields != len(r.fields) || fields != count {
+		c.lacksField = c.lacksField || fields < len(r.fields)
+		c.isOdd = c.isOdd || fields < count && len(r.fields) > 0
+		c.hasMap = c.hasMap || len(r.fields) == 0
+	}
 	switch {
 	case i < 0 && r != anyContainer:
 		return c.failed(start, depth, i)
-	case i > 0 && met != r.requiredBits:
+	case i > 0 && met&r.requiredBits != r.requiredBits:
 		return ^i
 	}
 	return i

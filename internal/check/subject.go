@@ -54,7 +54,7 @@ func (c *checker) readMembers(s *subject, r *rule) {
 		}
 		i, more = jsontree.Next(c.text, c.member(r, m, at, s.depth+1), '}')
 	}
-	if i > 0 && met != r.requiredBits {
+	if i > 0 && met&r.requiredBits != r.requiredBits {
 		i = ^i
 	}
 	c.finishGathering(s, i)

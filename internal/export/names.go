@@ -17,9 +17,6 @@ func isLetter(r rune) bool { return r == '_' || 'a' <= r && r <= 'z' || 'A' <= r
 
 // nearest returns the name itself if the rule takes it.
 func (s Spelling) nearest(name string) string {
-	if s.Longest == 0 {
-		return name
-	}
 	name = strings.Map(func(r rune) rune {
 		isDigit := '0' <= r && r <= '9'
 		if isLetter(r) || isDigit || strings.ContainsRune(s.Marks, r) {
@@ -35,7 +32,7 @@ func (s Spelling) nearest(name string) string {
 }
 
 // Takes reports whether the name can stay as it is.
-func (s Spelling) Takes(name string) bool { return s.nearest(name) == name }
+func (s Spelling) Takes(name string) bool { return s.Longest == 0 || s.nearest(name) == name }
 
 // Respell returns a new name for each of the names that the rule refuses. It differs from all the others, old and new.
 func (s Spelling) Respell(names []string) map[string]string {

@@ -1,7 +1,6 @@
 package jsontree
 
-// skipRun returns an offset from i on before which there is no quote, backslash or
-// control character. It is that of the first of them, or near the end of the text.
+// blockStops is [stopsFrom] for the whole blocks from i on. If none has a stop, it returns their end and no bit.
 //
 //go:noescape
-func skipRun(text string, i int) int
+func blockStops(text string, i int) (from int, found uint64)

@@ -149,6 +149,9 @@ func Key(text string, i int) (key string, next int) {
 	if chars.At(text, i) != '"' {
 		return "", ^i
 	}
+	if end := ScanPlain(text, i); end > 0 {
+		return text[i+1 : end-1], Colon(text, end)
+	}
 	end, _ := ScanString(text, i)
 	if end < 0 {
 		return "", end

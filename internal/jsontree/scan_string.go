@@ -2,6 +2,7 @@ package jsontree
 
 import (
 	"encoding/binary"
+	"iter"
 	"math/bits"
 	"unicode/utf8"
 	"unsafe"
@@ -57,25 +58,62 @@ func ScanString(text string, i int) (end int, escaped bool) {
 	return scanRestOfString(text, i)
 }
 
+// stopsFrom finds the next quotes, backslashes and control characters from i on; the end of the text counts as one.
+// Each has a bit, which counts from an offset. There is at least one, and none is left out before the last.
+// Code has an escape every few words, so to find several at once saves most of the time.
+func stopsFrom(text string, i int) (from int, found uint64) {
+	if i+blockBytes <= len(text) {
+		if i, found = blockStops(text, i); found != 0 {
+			return i, found
+		}
+	}
+	for ; ; i += 8 {
+		if found = stops(paddedWord(text, i)); found != 0 {
+			return i + bits.TrailingZeros64(found)>>3, 1
+		}
+	}
+}
+
+// blockBytes is what blockStops looks at in one step.
+const blockBytes = 64
+
+// notBefore clears the bits below a position.
+func notBefore(found uint64, position int) uint64 { return found & (^uint64(0) << uint(position)) }
+
 func scanRestOfString(text string, i int) (end int, escaped bool) {
 	for {
-		found := stops(paddedWord(text, i))
-		for found == 0 {
-			i = skipRun(text, i+8)
-			found = stops(paddedWord(text, i))
+		for from, found := stopsFrom(text, i); found != 0; found = notBefore(found, i-from) {
+			i = from + bits.TrailingZeros64(found)
+			switch c := chars.At(text, i); {
+			case c == '"':
+				return i + 1, escaped
+			case c != '\\':
+				return ^i, escaped
+			case isShortEscape[chars.At(text, i+1)]:
+				i, escaped = i+2, true
+			default:
+				i, escaped = ScanEscape(text, i), true
+				if i < 0 {
+					return i, escaped
+				}
+			}
 		}
-		i += bits.TrailingZeros64(found) >> 3
-		switch c := chars.At(text, i); {
-		case c == '"':
-			return i + 1, escaped
-		case c != '\\':
-			return ^i, escaped
-		case isShortEscape[chars.At(text, i+1)]:
-			i, escaped = i+2, true
-		default:
-			i, escaped = ScanEscape(text, i), true
-			if i < 0 {
-				return i, escaped
+	}
+}
+
+// Backslashes yields the offset of each backslash in any text that is not itself escaped.
+func Backslashes(text string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; i < len(text); {
+			for from, found := stopsFrom(text, i); found != 0; found = notBefore(found, i-from) {
+				i = from + bits.TrailingZeros64(found) + 1
+				if chars.At(text, i-1) != '\\' {
+					continue
+				}
+				if !yield(i - 1) {
+					return
+				}
+				i++
 			}
 		}
 	}
@@ -121,24 +159,22 @@ func ScanEscape(text string, i int) int {
 // AppendString is [ScanString] and [AppendUnquoted] in one pass, for a text that is valid UTF-8.
 func AppendString(dst []byte, text string, i int) (_ []byte, end int) {
 	for i++; ; {
-		start := i
-		for found := uint64(0); found == 0; i += bits.TrailingZeros64(found) >> 3 {
-			i = skipRun(text, i)
-			found = stops(paddedWord(text, i))
-		}
-		dst = append(dst, text[start:i]...)
-		switch c := chars.At(text, i); {
-		case c == '"':
-			return dst, i + 1
-		case c != '\\':
-			return dst, ^i
-		case isShortEscape[chars.At(text, i+1)]:
-			dst, i = append(dst, unescaped[text[i+1]]), i+2
-		case ScanEscape(text, i) < 0:
-			return dst, ScanEscape(text, i)
-		default:
-			r, size := DecodeEscape(text[i:])
-			dst, i = utf8.AppendRune(dst, r), i+size
+		for from, found := stopsFrom(text, i); found != 0; found = notBefore(found, i-from) {
+			stop := from + bits.TrailingZeros64(found)
+			dst = append(dst, text[i:stop]...)
+			switch c := chars.At(text, stop); {
+			case c == '"':
+				return dst, stop + 1
+			case c != '\\':
+				return dst, ^stop
+			case isShortEscape[chars.At(text, stop+1)]:
+				dst, i = append(dst, unescaped[text[stop+1]]), stop+2
+			case ScanEscape(text, stop) < 0:
+				return dst, ScanEscape(text, stop)
+			default:
+				r, size := DecodeEscape(text[stop:])
+				dst, i = utf8.AppendRune(dst, r), stop+size
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package jsontree
 
 import (
+	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -40,22 +41,8 @@ func isPlain(c byte) bool { return c-' ' < utf8.RuneSelf-' ' && c != '"' && c !=
 
 // AppendUnquoted appends what [Unquote] returns.
 func AppendUnquoted(dst []byte, quoted string) []byte {
-	body := chars.ValidUTF8(quoted[1 : len(quoted)-1])
-	for {
-		i := strings.IndexByte(body, '\\')
-		if i < 0 {
-			return append(dst, body...)
-		}
-		dst = append(dst, body[:i]...)
-		if letter := body[i+1]; letter != 'u' {
-			dst = append(dst, unescaped[letter])
-			body = body[i+len(`\n`):]
-			continue
-		}
-		r, size := DecodeEscape(body[i:])
-		dst = utf8.AppendRune(dst, r)
-		body = body[i+size:]
-	}
+	dst, _ = AppendString(dst, chars.ValidUTF8(quoted), 0)
+	return dst
 }
 
 // unescaped gives the byte for the letter of a short escape, and escapeLetters the reverse, where one is needed.
@@ -102,23 +89,20 @@ func AppendQuoted(dst []byte, text string) []byte {
 		return append(append(dst, text...), '"')
 	}
 	text = chars.ValidUTF8(text)
-	start := 0
-	for i := skipRun(text, 0); i < len(text); i++ {
-		c := text[i]
-		if c >= ' ' && c != '"' && c != '\\' {
-			continue
+	for i := 0; ; {
+		for from, found := stopsFrom(text, i); found != 0; found &= found - 1 {
+			stop := from + bits.TrailingZeros64(found)
+			dst, i = append(dst, text[i:stop]...), stop+1
+			if stop == len(text) {
+				return append(dst, '"')
+			}
+			if c := text[stop]; escapeLetters[c] != 0 {
+				dst = append(dst, '\\', escapeLetters[c])
+			} else {
+				dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
+			}
 		}
-		dst = append(dst, text[start:i]...)
-		if letter := escapeLetters[c]; letter != 0 {
-			dst = append(dst, '\\', letter)
-		} else {
-			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
-		}
-		start = i + 1
-		i = skipRun(text, start) - 1
 	}
-	dst = append(dst, text[start:]...)
-	return append(dst, '"')
 }
 
 // Quote returns text as a JSON string.

@@ -62,7 +62,7 @@ var endings = func() map[string]Ending {
 	byReason := map[string]Ending{}
 	for ending, words := range reasons {
 		for _, word := range words {
-			byReason[plainReason(word)] = ending
+			byReason[word], byReason[plainReason(word)] = ending, ending
 		}
 	}
 	return byReason
@@ -79,7 +79,10 @@ func plainReason(reason string) string {
 // FinishOf returns the meaning of a finish reason, which may be in any letter case and with any separators.
 func FinishOf(reason string) Finish {
 	reason = strings.TrimSpace(reason)
-	ending, isKnown := endings[plainReason(reason)]
+	ending, isKnown := endings[reason]
+	if !isKnown {
+		ending, isKnown = endings[plainReason(reason)]
+	}
 	if !isKnown {
 		ending = Unknown
 	}

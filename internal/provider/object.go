@@ -25,11 +25,18 @@ const maxNodes = 2_000_000
 func parse(text string) (object, error) {
 	const usualNodes, bytesPerNode = 8, 24
 	o := make(object, 0, min(usualNodes+len(text)/bytesPerNode, 64))
+	err := o.parse(text)
+	return o, err
+}
+
+// parse reuses the memory of o.
+func (o *object) parse(text string) error {
+	*o = (*o)[:0]
 	end := o.add(text, "", jsontree.SkipSpace(text, 0), 0)
-	if len(o) > maxNodes {
-		return nil, jsontree.ErrValues
+	if len(*o) > maxNodes {
+		return jsontree.ErrValues
 	}
-	return o, jsontree.Finish(text, end)
+	return jsontree.Finish(text, end)
 }
 
 // add appends the value at i, and returns its end as [jsontree.Skip] does.
@@ -157,8 +164,8 @@ func (o object) object(spellings ...string) object {
 
 // objects yields the objects in a list.
 func (o object) objects(spellings ...string) iter.Seq[object] {
-	list := o.get(spellings...)
 	return func(yield func(object) bool) {
+		list := o.get(spellings...)
 		for item := range list.elements() {
 			if list[0].raw[0] == '[' && item[0].raw[0] == '{' && !yield(item) {
 				return

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/agentcast/agentcast/internal/limit"
 )
@@ -42,11 +43,31 @@ func marked(key, text string) func(object) bool {
 // ErrUnknown is wrapped by the error for JSON that is no response.
 var ErrUnknown = errors.New("not a provider's response")
 
+// A reading is the memory that [Read] reuses, since allocating is most of the cost of reading a short response.
+type reading struct {
+	top   object
+	draft draft
+}
+
+var readings = sync.Pool{New: func() any { return new(reading) }}
+
+func (r *reading) release() {
+	const keptNodes = 1000
+	if len(r.top) <= keptNodes {
+		clear(r.top)
+		r.draft = draft{}
+		readings.Put(r)
+	}
+}
+
 // Read reads a response, a line of a batch's results, or a saved stream. The ID is set even beside an error, if the line has one.
 func Read(text string) (Turn, error) {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
-	top, err := parse(text)
-	d := draft{isEnded: true}
+	r := readings.Get().(*reading)
+	defer r.release()
+	err := r.top.parse(text)
+	top, d := r.top, &r.draft
+	d.isEnded = true
 	if errors.Is(err, limit.Err) {
 		return Turn{}, err
 	}

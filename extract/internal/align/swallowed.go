@@ -13,10 +13,17 @@ import (
 // argumentTags are those that hold an argument of a call in XML, or its name.
 var argumentTags = []string{"parameter", "｜DSML｜parameter", "arg_key", "arg_value"}
 
-// MayHaveSwallowed reports whether a string, perhaps with its escapes, has a mark that would end it as an argument or start another.
+// MayHaveSwallowed reports whether a string, perhaps with its short escapes, has a mark that would end it as an argument or start another.
 func MayHaveSwallowed(text, key string) bool {
-	holds := func(part string) bool { return strings.Contains(text, part) }
-	return afterFirstQuote(text) != "" || holds("<") && slices.ContainsFunc([]string{"parameter", "arg_", "</" + key + ">"}, holds)
+	for rest, found := text, true; found; {
+		_, rest, found = strings.Cut(rest, "<")
+		name, closes := strings.CutPrefix(rest, "/")
+		startsWith := func(tag string) bool { return strings.HasPrefix(name, tag) }
+		if slices.ContainsFunc(argumentTags, startsWith) || closes && startsWith(key+">") {
+			return true
+		}
+	}
+	return afterFirstQuote(text) != ""
 }
 
 // afterFirstQuote returns what follows a text's first quote and a comma, as if that had ended a string; or "".
@@ -41,7 +48,10 @@ func swallowedPart(member *jsontree.Value) string {
 		return text[at:]
 	}
 	for _, tag := range argumentTags {
-		if at := strings.LastIndex(text, "<"+tag); at >= 0 && !strings.Contains(text[at:], "</"+tag) && !strings.Contains(text[at:], "/>") {
+		if !strings.Contains(text, "<"+tag) { // which is far quicker than the search from the end
+			continue
+		}
+		if at := strings.LastIndex(text, "<"+tag); !strings.Contains(text[at:], "</"+tag) && !strings.Contains(text[at:], "/>") {
 			return text[at:]
 		}
 	}

@@ -35,7 +35,7 @@ func escapeOfCode(body string, quote byte, hasRawBackslash bool) int {
 // apostropheOfCode returns the first \' that is not the apostrophe of a writer who escapes them all, or -1.
 func apostropheOfCode(body string) int {
 	first, count, allEndWords := -1, 0, true
-	for i := range backslashes(body) {
+	for i := range jsontree.Backslashes(body) {
 		if chars.At(body, i+1) != '\'' {
 			continue
 		}
@@ -65,7 +65,7 @@ func hasUnescaped(body string, mark byte) bool {
 }
 
 func firstEscape(body string) int {
-	for i := range backslashes(body) {
+	for i := range jsontree.Backslashes(body) {
 		if jsontree.ScanEscape(body, i) > 0 {
 			return i
 		}

@@ -215,7 +215,7 @@ func inDollarSigns(body string, i int) bool {
 
 // breaksLine reports whether a text has a line break that starts no command.
 func breaksLine(text string) bool {
-	for i := range backslashes(text) {
+	for i := range jsontree.Backslashes(text) {
 		if chars.At(text, i+1) == 'n' && commandOf(commandAt(text, i)) == 0 {
 			return true
 		}
@@ -238,7 +238,7 @@ func hasDoubledCommand(body string) bool {
 
 // doubledCommands tells the commands with a name from the symbols, which a pattern may have too.
 func doubledCommands(body string) (named, symbols bool) {
-	for i := range backslashes(body) {
+	for i := range jsontree.Backslashes(body) {
 		if chars.At(body, i+1) != '\\' {
 			continue
 		}

@@ -1,7 +1,6 @@
 package lenient
 
 import (
-	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -37,7 +36,7 @@ func ReadsAsJSON(body, key string) bool {
 // senseOf judges the body of a string, which may be expected to be a path. For twoWays it also returns the backslash.
 func senseOf(body string, expectsPath bool) (_ sense, at int) {
 	var found findings
-	for i := range backslashes(body) {
+	for i := range jsontree.Backslashes(body) {
 		letter := chars.At(body, i+1)
 		control := strings.IndexByte(controlLetters, letter)
 		switch {
@@ -157,17 +156,4 @@ func endsWithEscape(text string, letter byte) bool {
 // startsLine reports whether a line break or a tab, escaped or raw, comes right before i.
 func startsLine(body string, i int) bool {
 	return i > 0 && body[i-1] < ' ' || endsWithEscape(body[:i], 'n') || endsWithEscape(body[:i], 't') || endsWithEscape(body[:i], 'r')
-}
-
-// backslashes yields the offset of each backslash that is not itself escaped.
-func backslashes(text string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := 0; i < len(text); i += 2 {
-			length := strings.IndexByte(text[i:], '\\')
-			if length < 0 || !yield(i+length) {
-				return
-			}
-			i += length
-		}
-	}
 }
