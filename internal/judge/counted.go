@@ -1,79 +1,80 @@
 package judge
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // The faults of this file come from counting members, items or matching
-// branches. The check has the count, so they are stated here as the library
-// would state them, and worded as its errors are.
+// branches. The check has the count, so the library is not asked.
 
 // Unexplained is the fault of a value that fails for no reason that could be named.
 func Unexplained() Fault { return Fault{Code: "schema", rule: "does not match its schema"} }
 
 // Missing is the fault of an absent member that is required.
-func Missing() Fault { return word(&kind.Required{}, nil, nil) }
+func Missing() Fault { return Fault{Code: codeRequired} }
 
 // MissingBeside is the fault of an absent member that the key needs.
-func MissingBeside(key string) Fault { return word(&kind.DependentRequired{Prop: key}, nil, nil) }
+func MissingBeside(key string) Fault {
+	return Fault{Code: codeRequired, rule: ", which is needed when '" + chars.Cut(key, maxShown) + "' is present"}
+}
 
 // Undeclared is the fault of a member that a closed object does not declare.
-func Undeclared() Fault { return word(&kind.AdditionalProperties{}, nil, nil) }
+func Undeclared() Fault { return Fault{Code: codeUnexpected} }
 
-// WrongMemberCount returns the faults of an object with that many members.
-func WrongMemberCount(n *schema.Node, count int) (faults []Fault) {
-	if count < n.MemberCount.Min {
-		faults = append(faults, word(&kind.MinProperties{Got: count, Want: n.MemberCount.Min}, n, nil))
+func wrongCount(allowed schema.Range, unit string, count int) (faults []Fault) {
+	if count < allowed.Min {
+		faults = append(faults, have(least, allowed.Min, unit, count))
 	}
-	if n.MemberCount.HasMax && count > n.MemberCount.Max {
-		faults = append(faults, word(&kind.MaxProperties{Got: count, Want: n.MemberCount.Max}, n, nil))
+	if allowed.HasMax && count > allowed.Max {
+		faults = append(faults, have(most, allowed.Max, unit, count))
 	}
 	return faults
 }
 
+// WrongMemberCount returns the faults of an object with that many members.
+func WrongMemberCount(n *schema.Node, count int) []Fault {
+	return wrongCount(n.MemberCount, "field", count)
+}
+
 // WrongItemCount returns the faults of a list with that many items.
-func WrongItemCount(n *schema.Node, count int) (faults []Fault) {
-	if count < n.ItemCount.Min {
-		faults = append(faults, word(&kind.MinItems{Got: count, Want: n.ItemCount.Min}, n, nil))
-	}
-	if n.ItemCount.HasMax && count > n.ItemCount.Max {
-		faults = append(faults, word(&kind.MaxItems{Got: count, Want: n.ItemCount.Max}, n, nil))
-	}
+func WrongItemCount(n *schema.Node, count int) []Fault {
+	faults := wrongCount(n.ItemCount, "item", count)
 	if n.CountsItems && count > len(n.Prefix) {
-		faults = append(faults, word(&kind.AdditionalItems{Count: count - len(n.Prefix)}, n, nil))
+		faults = append(faults, have(most, len(n.Prefix), "item", count))
 	}
 	return faults
 }
 
 // WrongMatchCount returns the faults of a list in which that many items match contains.
-func WrongMatchCount(n *schema.Node, count int) (faults []Fault) {
-	if count < n.ContainsCount.Min {
-		faults = append(faults, wrongMatches(n, least, n.ContainsCount.Min, count))
-	}
-	if n.ContainsCount.HasMax && count > n.ContainsCount.Max {
-		faults = append(faults, wrongMatches(n, most, n.ContainsCount.Max, count))
+func WrongMatchCount(n *schema.Node, count int) []Fault {
+	faults := wrongCount(n.ContainsCount, "matching item", count)
+	for i := range faults {
+		faults[i].Code = "contains"
+		faults[i].Hint = "an item matches if it fits " + shownRule(n, "contains")
 	}
 	return faults
 }
 
 // EqualItems is the fault of a list under uniqueItems whose items at two positions are equal.
 func EqualItems(first, second int) Fault {
-	return word(&kind.UniqueItems{Duplicates: [2]int{first, second}}, nil, nil)
+	return Fault{Code: "unique", rule: fmt.Sprintf("should have no repeated items, but items %d and %d are equal", first, second)}
 }
 
 // Forbidden is the fault of a value that matches n's not.
-func Forbidden(n *schema.Node, v *jsontree.Value) Fault { return word(&kind.Not{}, n, v) }
+func Forbidden(n *schema.Node, v *jsontree.Value) Fault {
+	return Fault{Code: "not", rule: "should not match " + shownRule(n, "not"), got: Shown(v)}
+}
 
 // TwoMatches is the fault of a value that matches the branches of a oneOf at two positions.
 func TwoMatches(first, second int) Fault {
-	return word(&kind.OneOf{Subschemas: []int{first, second}}, nil, nil)
+	return Fault{Code: codeUnion, rule: fmt.Sprintf("should match exactly one of its alternatives, but matches both %d and %d", first+1, second+1)}
 }
 
 // NoAlternative is the fault of a value that several of a union's branches could have matched.

@@ -136,7 +136,7 @@ func (t *translator) collect(errs ...*jsonschema.ValidationError) {
 			if cause.Subschemas == nil {
 				t.union(n.OneOf, v, err)
 			} else {
-				t.add(err, word(cause, n, v))
+				t.add(err, TwoMatches(cause.Subschemas[0], cause.Subschemas[1]))
 			}
 		case *kind.PropertyNames:
 			inner := translator{Reference: t.Reference, value: t.value, name: jsontree.NewString(cause.Property)}
@@ -145,17 +145,47 @@ func (t *translator) collect(errs ...*jsonschema.ValidationError) {
 				t.add(&jsonschema.ValidationError{SchemaURL: found.origin, InstanceLocation: err.InstanceLocation}, found.OfName(), cause.Property)
 			}
 		case *kind.Required:
-			t.add(err, word(cause, n, v), cause.Missing...)
+			t.add(err, Missing(), cause.Missing...)
 		case *kind.Dependency:
 			t.add(err, MissingBeside(cause.Prop), cause.Missing...)
 		case *kind.DependentRequired:
-			t.add(err, word(cause, n, v), cause.Missing...)
+			t.add(err, MissingBeside(cause.Prop), cause.Missing...)
 		case *kind.AdditionalProperties:
-			t.add(err, word(cause, n, v), cause.Properties...)
+			t.add(err, Undeclared(), cause.Properties...)
 		default:
-			t.add(err, word(cause, n, v))
+			t.add(err, wordAny(cause, n, v))
 		}
 	}
+}
+
+// wordAny is [word], and also for the keywords that the check counts by itself. It takes every number from the library.
+func wordAny(cause jsonschema.ErrorKind, n *schema.Node, v *jsontree.Value) Fault {
+	matches := func(allowed schema.Range, got int) Fault {
+		return WrongMatchCount(&schema.Node{Source: n.Source, ContainsCount: allowed}, got)[0]
+	}
+	switch cause := cause.(type) {
+	case *kind.Not:
+		return Forbidden(n, v)
+	case *kind.UniqueItems:
+		return EqualItems(cause.Duplicates[0], cause.Duplicates[1])
+	case *kind.MinItems:
+		return have(least, cause.Want, "item", cause.Got)
+	case *kind.MaxItems:
+		return have(most, cause.Want, "item", cause.Got)
+	case *kind.AdditionalItems:
+		return have(most, len(n.Prefix), "item", len(n.Prefix)+cause.Count)
+	case *kind.MinProperties:
+		return have(least, cause.Want, "field", cause.Got)
+	case *kind.MaxProperties:
+		return have(most, cause.Want, "field", cause.Got)
+	case *kind.Contains:
+		return matches(schema.Range{Min: 1}, 0)
+	case *kind.MinContains:
+		return matches(schema.Range{Min: cause.Want}, len(cause.Got))
+	case *kind.MaxContains:
+		return matches(schema.Range{Max: cause.Want, HasMax: true}, len(cause.Got))
+	}
+	return word(cause, n, v)
 }
 
 // add records a fault at the error's location, or at each of the keys below it.

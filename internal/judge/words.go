@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -13,11 +12,7 @@ import (
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
-func neededBy(key string) string {
-	return ", which is needed when '" + chars.Cut(key, maxShown) + "' is present"
-}
-
-// word puts one of the library's errors, at value v of node n, in agentcast's words.
+// word puts one of the library's errors for [ownKeywords], at value v of node n, in agentcast's words.
 func word(cause jsonschema.ErrorKind, n *schema.Node, v *jsontree.Value) Fault {
 	should := func(code, rule string) Fault {
 		return Fault{Code: code, rule: "should " + rule, got: Shown(v)}
@@ -54,48 +49,12 @@ func word(cause jsonschema.ErrorKind, n *schema.Node, v *jsontree.Value) Fault {
 		return should("range", "be less than "+digits(n, cause.Want, "exclusiveMaximum", "maximum"))
 	case *kind.MultipleOf:
 		return should("multiple", "be a multiple of "+digits(n, cause.Want, "multipleOf"))
-	case *kind.Not:
-		return should("not", "not match "+shownRule(n, "not"))
-	case *kind.OneOf:
-		return Fault{Code: "union", rule: fmt.Sprintf("should match exactly one of its alternatives, but matches both %d and %d",
-			cause.Subschemas[0]+1, cause.Subschemas[1]+1)}
-	case *kind.UniqueItems:
-		return Fault{Code: "unique", rule: fmt.Sprintf("should have no repeated items, but items %d and %d are equal",
-			cause.Duplicates[0], cause.Duplicates[1])}
 	case *kind.FalseSchema:
 		return notAllowed()
-	case *kind.Required:
-		return Fault{Code: codeRequired}
-	case *kind.DependentRequired:
-		return Fault{Code: codeRequired, rule: neededBy(cause.Prop)}
-	case *kind.AdditionalProperties:
-		return Fault{Code: codeUnexpected}
-	}
-	return wordCount(cause, n)
-}
-
-func wordCount(cause jsonschema.ErrorKind, n *schema.Node) Fault {
-	switch cause := cause.(type) {
 	case *kind.MinLength:
 		return have(least, cause.Want, "character", cause.Got)
 	case *kind.MaxLength:
 		return have(most, cause.Want, "character", cause.Got)
-	case *kind.MinItems:
-		return have(least, cause.Want, "item", cause.Got)
-	case *kind.MaxItems:
-		return have(most, cause.Want, "item", cause.Got)
-	case *kind.AdditionalItems:
-		return have(most, len(n.Prefix), "item", len(n.Prefix)+cause.Count)
-	case *kind.MinProperties:
-		return have(least, cause.Want, "field", cause.Got)
-	case *kind.MaxProperties:
-		return have(most, cause.Want, "field", cause.Got)
-	case *kind.Contains:
-		return wrongMatches(n, least, 1, 0)
-	case *kind.MinContains:
-		return wrongMatches(n, least, cause.Want, len(cause.Got))
-	case *kind.MaxContains:
-		return wrongMatches(n, most, cause.Want, len(cause.Got))
 	}
 	return Fault{Code: "schema", rule: "does not meet the rule " + strings.Join(cause.KeywordPath(), "/")}
 }
@@ -115,13 +74,6 @@ func have(side string, want int, unit string, got int) Fault {
 		unit += "s"
 	}
 	return Fault{Code: "length", rule: "should have " + side + " " + strconv.Itoa(want) + " " + unit, got: strconv.Itoa(got)}
-}
-
-func wrongMatches(n *schema.Node, side string, want, got int) Fault {
-	found := have(side, want, "matching item", got)
-	found.Code = "contains"
-	found.Hint = "an item matches if it fits " + shownRule(n, "contains")
-	return found
 }
 
 func notAllowed() Fault { return Fault{Code: codeUnexpected, atRoot: "no value is allowed here"} }
