@@ -73,11 +73,7 @@ func (s *Shape) findUnfitDefault() (err error) {
 	if err != nil {
 		return err
 	}
-	document, err := judge.Generated(exported)
-	if err != nil {
-		return err
-	}
-	compiled, err := judge.Compile(document, "", nil)
+	compiled, err := judge.CompileGenerated(exported)
 	if err != nil {
 		return err
 	}

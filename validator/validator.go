@@ -35,11 +35,7 @@ func Compile(shape []byte) (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := judge.Generated(schema)
-	if err != nil {
-		return nil, err
-	}
-	compiled, err := judge.Compile(document, "", nil)
+	compiled, err := judge.CompileGenerated(schema)
 	if err != nil {
 		return nil, err
 	}

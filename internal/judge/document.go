@@ -50,9 +50,3 @@ func Parse(text []byte) (*Document, error) {
 	d.mend()
 	return d, nil
 }
-
-// Generated returns the document of a 2020-12 schema that was written for a shape, which has limits of its own.
-func Generated(text []byte) (*Document, error) {
-	tree, err := jsontree.Parse(chars.View(text))
-	return &Document{tree: tree}, err
-}

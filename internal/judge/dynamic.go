@@ -26,13 +26,6 @@ type anchors map[string]*jsonschema.Schema
 
 const recursiveAnchor = ""
 
-// dynamics is what a reader knows of dynamic anchors.
-type dynamics struct {
-	// resources holds, for each document that has any anchors, those of each resource by its fragment.
-	resources map[string]map[string]anchors
-	scopes    map[string]*scope // by what they hold
-}
-
 func (s *scope) dynamicTarget(from *jsonschema.Schema) *jsonschema.Schema {
 	ref := from.DynamicRef
 	if ref == nil {

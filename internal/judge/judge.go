@@ -73,6 +73,15 @@ func Compile(document *Document, name string, files *Files) (j *Judge, err error
 	return j, nil
 }
 
+// CompileGenerated compiles the 2020-12 schema that was written for a shape, which has limits of its own.
+func CompileGenerated(text []byte) (*Judge, error) {
+	tree, err := jsontree.Parse(chars.View(text))
+	if err != nil {
+		return nil, err
+	}
+	return Compile(&Document{tree: tree}, "", nil)
+}
+
 // shorten takes our own URLs out of a message.
 func (r *reader) shorten(text string) string {
 	return strings.NewReplacer(r.addresses[0], "", baseURL, "", hostURL, "../").Replace(text)

@@ -76,6 +76,7 @@ func (s site) resolve(keyword string) *url.URL {
 
 func (s site) id() *url.URL { return s.resolve(s.draft.idKeyword()) }
 
+// mend clears IsPlain wherever a validator of 2020-12 would not read the text as it reads the result.
 func (d *Document) mend() {
 	sites := d.sites()
 	d.IsPlain = true
@@ -85,23 +86,19 @@ func (d *Document) mend() {
 		if isFromGoogle {
 			readSDKDump(s.Value)
 		}
-		isMended := lowerTypes(s.Value)
-		if s.draft == undeclared && unquoteNumbers(s.Value) {
-			isMended = true
+		d.lowerTypes(s.Value)
+		if s.draft == undeclared {
+			d.unquoteNumbers(s.Value)
 		}
-		if removeRepeats(s.Value) {
-			isMended = true
-		}
-		if s.draft == undeclared && d.readOlderForms(s.Value) {
-			isMended = true
-		}
-		if isMended || s.draft != undeclared && s.draft != draft2020 {
+		d.removeRepeats(s.Value)
+		switch {
+		case s.draft == undeclared:
+			d.readOlderForms(s.Value)
+		case s.draft != draft2020:
 			d.IsPlain = false
 		}
 	}
-	if renameRepeatedIDs(sites) {
-		d.IsPlain = false
-	}
+	d.renameRepeatedIDs(sites)
 }
 
 func remove(v *jsontree.Value, keyword string) {
@@ -109,10 +106,10 @@ func remove(v *jsontree.Value, keyword string) {
 }
 
 // lowerTypes writes Gemini's types, such as "OBJECT", as JSON Schema does.
-func lowerTypes(v *jsontree.Value) (changed bool) {
+func (d *Document) lowerTypes(v *jsontree.Value) {
 	types := v.Get("type")
 	if types == nil {
-		return false
+		return
 	}
 	names := []*jsontree.Value{types}
 	if types.Kind == jsontree.Array {
@@ -122,10 +119,9 @@ func lowerTypes(v *jsontree.Value) (changed bool) {
 		lower := strings.ToLower(name.Text)
 		if slices.Contains(jsonTypes, lower) && name.Text == strings.ToUpper(lower) {
 			name.Text = lower
-			changed = true
+			d.IsPlain = false
 		}
 	}
-	return changed
 }
 
 // googleKeywords are the fields of a schema in Google's SDKs that JSON Schema spells in another way.
@@ -149,7 +145,7 @@ func readSDKDump(v *jsontree.Value) {
 var countKeywords = []string{"minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties"}
 
 // unquoteNumbers reads the counts, and the enum of a number, that Gemini's older form writes as strings.
-func unquoteNumbers(v *jsontree.Value) (changed bool) {
+func (d *Document) unquoteNumbers(v *jsontree.Value) {
 	kind := v.Get("type")
 	isNumeric := kind != nil && (kind.Text == "integer" || kind.Text == "number")
 	var numbers []*jsontree.Value
@@ -164,14 +160,13 @@ func unquoteNumbers(v *jsontree.Value) (changed bool) {
 	for _, number := range numbers {
 		if number.Kind == jsontree.String && jsontree.IsNumber(number.Text) && jsontree.Check(number.Text) == nil {
 			number.Kind = jsontree.Number
-			changed = true
+			d.IsPlain = false
 		}
 	}
-	return changed
 }
 
 // removeRepeats takes the repeats out of lists that a metaschema wants unique. They change no verdict.
-func removeRepeats(v *jsontree.Value) (changed bool) {
+func (d *Document) removeRepeats(v *jsontree.Value) {
 	for _, keyword := range []string{"enum", "required", "type"} {
 		list := v.Get(keyword)
 		if list == nil || list.Kind != jsontree.Array {
@@ -185,12 +180,13 @@ func removeRepeats(v *jsontree.Value) (changed bool) {
 			return isRepeat
 		})
 		// 2020-12 takes an enum with repeats as it is.
-		changed = changed || keyword != "enum" && len(list.Kids) < before
+		if keyword != "enum" && len(list.Kids) < before {
+			d.IsPlain = false
+		}
 		if keyword == "required" && len(list.Kids) == 0 { // which draft 4 refuses
 			remove(v, keyword)
 		}
 	}
-	return changed
 }
 
 // canonical returns a value whose text is the same for equal values.
@@ -207,7 +203,7 @@ func canonical(v *jsontree.Value) *jsontree.Value {
 }
 
 // readOlderForms rewrites the forms of OpenAPI 3.0 and of older drafts, in a schema that declares none.
-func (d *Document) readOlderForms(v *jsontree.Value) (changed bool) {
+func (d *Document) readOlderForms(v *jsontree.Value) {
 	for exclusive, inclusive := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
 		flag, bound := v.Get(exclusive), v.Get(inclusive)
 		if flag == nil || flag.Kind != jsontree.Boolean {
@@ -217,35 +213,31 @@ func (d *Document) readOlderForms(v *jsontree.Value) (changed bool) {
 		if flag.Text == "true" && bound != nil {
 			bound.Key = exclusive
 		}
-		changed = true
+		d.IsPlain = false
 	}
-	if renameTuple(v) {
-		changed = true
-	}
+	d.renameTuple(v)
 	if nullable := v.Get("nullable"); nullable != nil && nullable.Text == "true" {
 		d.allowNull(v)
-		changed = true
+		d.IsPlain = false
 	}
-	return changed
 }
 
 // tuplePointer finds an item of an older draft's tuple in a JSON Pointer. No other keyword is a number.
 var tuplePointer = regexp.MustCompile(`/items/([0-9]+)\b`)
 
 // renameTuple writes a list under items, and a pointer into one, as 2020-12 does.
-func renameTuple(v *jsontree.Value) (changed bool) {
+func (d *Document) renameTuple(v *jsontree.Value) {
 	if ref := v.Get("$ref"); ref != nil && isLocalPointer(ref.Text) {
 		ref.Text = tuplePointer.ReplaceAllString(ref.Text, "/prefixItems/$1")
 	}
 	if items := v.Get("items"); items != nil && items.Kind == jsontree.Array && v.Get("prefixItems") == nil {
 		items.Key = "prefixItems"
-		changed = true
+		d.IsPlain = false
 	}
 	if rest := v.Get("additionalItems"); rest != nil && v.Get("prefixItems") != nil && v.Get("items") == nil {
 		rest.Key = "items"
-		changed = true
+		d.IsPlain = false
 	}
-	return changed
 }
 
 // allowNull adds null to type and enum. Any other keyword that could refuse it is left to the
@@ -277,7 +269,7 @@ func addOnce(list, item *jsontree.Value) {
 
 // renameRepeatedIDs gives a schema an id of its own if an earlier one has the same,
 // unless a reference would then have to choose between two different schemas.
-func renameRepeatedIDs(sites []site) (changed bool) {
+func (d *Document) renameRepeatedIDs(sites []site) {
 	used := map[string]bool{}
 	for _, s := range sites {
 		// A pointer after a bare "#" stays within its own resource, whatever that is called.
@@ -303,9 +295,8 @@ func renameRepeatedIDs(sites []site) (changed bool) {
 		}
 		// A longer last part leaves the meaning of relative references as it was.
 		id.Text = strings.TrimSuffix(id.Text, "#") + "-" + strconv.Itoa(count)
-		changed = true
+		d.IsPlain = false
 	}
-	return changed
 }
 
 func isLocalPointer(ref string) bool { return ref == "#" || strings.HasPrefix(ref, "#/") }

@@ -32,7 +32,10 @@ type reader struct {
 	origins  map[*schema.Node]*jsonschema.Schema
 	names    map[string]bool
 	warnings []warning
-	dynamics
+
+	// resources holds, for each document that has any dynamic anchors, those of each resource by its fragment.
+	resources map[string]map[string]anchors
+	scopes    map[string]*scope // by what they hold
 }
 
 // A scopedSchema is a schema in one dynamic scope. Without dynamic anchors there is only one scope.
@@ -45,7 +48,7 @@ func newReader(files *Files) *reader {
 	r := &reader{
 		compiler: jsonschema.NewCompiler(), files: files, documents: map[string]loaded{},
 		nodes: map[scopedSchema]*schema.Node{}, origins: map[*schema.Node]*jsonschema.Schema{}, names: map[string]bool{},
-		dynamics: dynamics{resources: map[string]map[string]anchors{}, scopes: map[string]*scope{}},
+		resources: map[string]map[string]anchors{}, scopes: map[string]*scope{},
 	}
 	r.compiler.UseLoader(r)
 	r.compiler.DefaultDraft(jsonschema.Draft2020)
