@@ -4,14 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentcast/agentcast/internal/formats"
-	"github.com/agentcast/agentcast/internal/schema"
+	"github.com/agentcast/agentcast/internal/printer"
 )
 
 var (
 	typeNames      = []string{"string", "number", "integer", "boolean", "null", "any", "array", "object"}
-	formatNames    = []string{"email", "date", "time", "date-time", "uri", "uuid"}
-	canonicalNames = slices.Concat(typeNames, formatNames)
+	canonicalNames = slices.Concat(typeNames, printer.ShapeFormats)
 
 	// commonSpellings are TypeScript's and Python's everyday names. Even in quotes, one of them is taken for a sign of a type.
 	commonSpellings = map[string]string{
@@ -57,9 +55,4 @@ func builtin(name string) string {
 func isCommonName(name string) bool {
 	name = strings.ToLower(name)
 	return slices.Contains(canonicalNames, name) || commonSpellings[name] != ""
-}
-
-func setFormat(n *schema.Node, name string) {
-	n.Format = name
-	n.FormatCheck = formats.Named(name)
 }

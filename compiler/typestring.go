@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/internal/chars"
+	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/printer"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
@@ -310,9 +312,10 @@ func (p *typeParser) name(s scope, unionStart int) *schema.Node {
 	switch {
 	case isBoolean:
 		return p.literal(jsontree.NewLiteral(lower), s)
-	case slices.Contains(formatNames, canonical):
+	case slices.Contains(printer.ShapeFormats, canonical):
 		n := p.newNode(schema.String, s)
-		setFormat(n, canonical)
+		n.Format = canonical
+		n.FormatCheck = formats.Named(canonical)
 		return n
 	case canonical == "array":
 		return p.list(name, s)

@@ -145,7 +145,7 @@ func (e *emitter) typedEnum(n *schema.Node, literals []*jsontree.Value) *sketch 
 	case form == schema.String:
 		held = !slices.ContainsFunc(literals, hasBadCharacter)
 		if e.rules.NoEmptyLiteral && n.Enum.Find(jsontree.String, "") >= 0 {
-			e.note(n, `%s has refused "" in an enum; use a word such as "none", or make the field optional`, e.rules.Name)
+			e.notes.Addf(n, `%s has refused "" in an enum; use a word such as "none", or make the field optional`, e.rules.Name)
 		}
 	}
 	s := typed(form)

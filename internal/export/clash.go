@@ -58,7 +58,7 @@ func (s clashSearch) noteSharedFirstKey() {
 		}
 		first := branch.Fields[0]
 		if other := firsts[first.Name]; other != nil && !s.excludeEachOther(other, first.Node) {
-			s.note(s.union, "%s has refused alternatives that start with the same key; put the literal that tells them apart first", s.rules.Name)
+			s.notes.Addf(s.union, "%s has refused alternatives that start with the same key; put the literal that tells them apart first", s.rules.Name)
 		}
 		firsts[first.Name] = first.Node
 	}

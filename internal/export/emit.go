@@ -110,7 +110,7 @@ func (e *emitter) ofForm(n *schema.Node) *sketch {
 // dropType takes out a type that only the keywords implied, where the dialect can do without.
 func (e *emitter) dropType(s *sketch, n *schema.Node) {
 	if e.rules.Strict {
-		e.note(n, `it has fields but no type, so %s is told that it is an object; add "type": "object"`, e.rules.Name)
+		e.notes.Addf(n, `it has fields but no type, so %s is told that it is an object; add "type": "object"`, e.rules.Name)
 		return
 	}
 	s.Kids = s.Kids[1:]
@@ -151,7 +151,7 @@ func (e *emitter) object(n *schema.Node) *sketch {
 	case n.Closed || e.rules.Strict:
 		s.literal("additionalProperties", "false")
 		if n.Extra != nil {
-			e.note(n, "%s closes this object, so it can have only its declared fields; put the other members under a field of their own", e.rules.Name)
+			e.notes.Addf(n, "%s closes this object, so it can have only its declared fields; put the other members under a field of their own", e.rules.Name)
 		}
 	case n.Extra != nil:
 		s.set("additionalProperties", e.schema(n.Extra))
@@ -169,7 +169,7 @@ func (e *emitter) field(f schema.Field, key string) *jsontree.Value {
 	s := write(f.Node)
 	if key != f.Name {
 		s.describe("name", jsontree.NewString(f.Name))
-		e.note(f.Node, "%s refuses the key %.64q, so it is sent as %q; cast the calls with the same dialect", e.rules.Name, f.Name, key)
+		e.notes.Addf(f.Node, "%s refuses the key %.64q, so it is sent as %q; cast the calls with the same dialect", e.rules.Name, f.Name, key)
 	}
 	return e.finish(s, f.Node, f.Name)
 }
@@ -178,7 +178,7 @@ func (e *emitter) field(f schema.Field, key string) *jsontree.Value {
 func (e *emitter) noteOrder(object *schema.Node) {
 	at := slices.IndexFunc(object.Fields, func(f schema.Field) bool { return !f.Required })
 	if at >= 0 && slices.ContainsFunc(object.Fields[at:], func(f schema.Field) bool { return f.Required }) {
-		e.note(object.Fields[at].Node, "%s's models can skip an optional field that comes before a required one; list the required fields first", e.rules.Name)
+		e.notes.Addf(object.Fields[at].Node, "%s's models can skip an optional field that comes before a required one; list the required fields first", e.rules.Name)
 	}
 }
 

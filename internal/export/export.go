@@ -68,7 +68,3 @@ type emitter struct {
 func (e *emitter) failf(n *schema.Node, format string, args ...any) {
 	limit.Abort(&Error{n.Place.String(), fmt.Sprintf(format, args...)})
 }
-
-func (e *emitter) note(n *schema.Node, format string, args ...any) {
-	e.notes.Add(n, fmt.Sprintf(format, args...))
-}

@@ -181,7 +181,7 @@ func (e *emitter) inPlaceKeywords(s *sketch, n *schema.Node) {
 }
 
 func (e *emitter) noteOverlap(n *schema.Node) {
-	e.note(n, "%s cannot enforce that no more than one of the alternatives matches", e.rules.Name)
+	e.notes.Addf(n, "%s cannot enforce that no more than one of the alternatives matches", e.rules.Name)
 }
 
 // anyOf writes a choice of bare types as a list of types.

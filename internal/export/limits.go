@@ -98,7 +98,7 @@ func (e *emitter) checkRecursion(defs []*schema.Node) {
 	if endless := findEndless(defs); endless != nil {
 		e.failf(endless, "%s cannot hold this recursion, which never ends; make a field on the way optional", e.rules.Name)
 	}
-	e.note(cycle[0], "%s follows the recursion %s only to a limited depth", e.rules.Name, cycle)
+	e.notes.Addf(cycle[0], "%s follows the recursion %s only to a limited depth", e.rules.Name, cycle)
 }
 
 // findEndless returns a definition that no finite value matches, or nil.

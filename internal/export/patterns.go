@@ -17,7 +17,7 @@ const notPortable = "the pattern uses RE2 syntax that validators with JavaScript
 func (e *emitter) patternText(n *schema.Node, p *pattern.Pattern) string {
 	traits := p.Traits()
 	if !traits.Portable && n.Place != nil {
-		e.note(n, notPortable)
+		e.notes.Addf(n, notPortable)
 	}
 	return traits.Text
 }

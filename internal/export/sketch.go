@@ -62,7 +62,7 @@ func (e *emitter) keep(held bool, s *sketch, n *schema.Node, keyword string, val
 		s.set(keyword, value)
 		return
 	}
-	e.note(n, "%s cannot enforce %s; it is in the description", e.rules.Name, chars.Cut(s.describe(keyword, value), 100))
+	e.notes.Addf(n, "%s cannot enforce %s; it is in the description", e.rules.Name, chars.Cut(s.describe(keyword, value), 100))
 }
 
 // keepRange does so for the two ends of a range. A least of 0 says nothing.

@@ -164,9 +164,7 @@ func (e *emitter) keywords(n *schema.Node) *sketch {
 			s.Kids = slices.Insert(s.Kids, 0, reference.Kids...)
 		}
 	}
-	if len(parts.Kids) > 0 {
-		s.set("allOf", parts)
-	}
+	s.setIfAny("allOf", parts)
 	return s
 }
 

@@ -46,7 +46,7 @@ func (e *emitter) rootFor(given *schema.Node) *schema.Node {
 	case !e.rules.Strict:
 		return given
 	case e.rules.WrapsRoot(given):
-		e.note(given, `%s needs an object with fields here, so the answer comes as {"%s": ...}; cast it with the same dialect`, e.rules.Name, RootKey)
+		e.notes.Addf(given, `%s needs an object with fields here, so the answer comes as {"%s": ...}; cast it with the same dialect`, e.rules.Name, RootKey)
 		return &schema.Node{Place: given.Place, Types: []string{string(schema.Object)}, Fields: []schema.Field{{Name: RootKey, Node: given, Required: true}}}
 	}
 	object := *given.Resolved()
@@ -56,7 +56,7 @@ func (e *emitter) rootFor(given *schema.Node) *schema.Node {
 }
 
 func (e *emitter) stringHoldingJSON(n *schema.Node) *sketch {
-	e.note(n, "%s has no values of free form, so this comes as a string holding JSON; cast the answer with the same dialect", e.rules.Name)
+	e.notes.Addf(n, "%s has no values of free form, so this comes as a string holding JSON; cast the answer with the same dialect", e.rules.Name)
 	inner := withoutWords(n)
 	noun := string(n.Form())
 	if n.Form() == schema.Any || n.Untyped {

@@ -60,16 +60,12 @@ func isNumber(text string) bool {
 
 // isDotted reports whether text is parts with dots between them, none of them empty.
 func isDotted(text string, isPart func(string) bool) bool {
-	for {
-		part, rest, more := strings.Cut(text, ".")
+	for part := range strings.SplitSeq(text, ".") {
 		if part == "" || !isPart(part) {
 			return false
 		}
-		if !more {
-			return true
-		}
-		text = rest
 	}
+	return true
 }
 
 // between returns what is inside text, if it has that prefix and suffix.

@@ -27,16 +27,12 @@ func isExpression(text string) bool {
 	if startsWithAny(text, "+#./;?&=,!@|") {
 		text = text[1:]
 	}
-	for {
-		variable, rest, more := strings.Cut(text, ",")
+	for variable := range strings.SplitSeq(text, ",") {
 		if !isVariable(variable) {
 			return false
 		}
-		if !more {
-			return true
-		}
-		text = rest
 	}
+	return true
 }
 
 // isVariable checks a name with its modifier, which is * or a length below 10,000.

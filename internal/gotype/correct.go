@@ -9,12 +9,15 @@ import (
 	"strings"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // A corrector walks a type beside the library's schema of it, and makes the schema agree with encoding/json.
 type corrector struct {
 	definitions jsonschema.Definitions
 	names       map[reflect.Type]string
+	taken       schema.Names
 	// uses counts the references to each definition.
 	uses map[string]int
 	// isReadAgain marks the definitions that [corrector.fieldsToReadAgain] may have left unused.
@@ -81,8 +84,7 @@ func (c *corrector) correctStruct(t reflect.Type, s *jsonschema.Schema) {
 		if !isWritten {
 			panic(fmt.Sprintf("the tag json:%q of %v.%s is not supported", f.Tag.Get("json"), t, f.Name))
 		}
-		mustKeepTags(t, f, tags, property)
-		s.Properties.Set(f.key, c.correctField(f, tags, property))
+		s.Properties.Set(f.key, c.correctField(t, f, tags, property))
 		isAlwaysWritten := !f.isOmittable() && !f.isBehindPointer
 		if isAlwaysWritten || slices.Contains(tags, "required") {
 			s.Required = append(s.Required, f.key)
@@ -90,12 +92,13 @@ func (c *corrector) correctStruct(t reflect.Type, s *jsonschema.Schema) {
 	}
 }
 
-func (c *corrector) correctField(f field, tags []string, property *jsonschema.Schema) *jsonschema.Schema {
+func (c *corrector) correctField(t reflect.Type, f field, tags []string, property *jsonschema.Schema) *jsonschema.Schema {
 	own := property
 	isNullable := slices.Contains(tags, "nullable")
 	if isNullable { // the library has made it a choice between the field's own schema and null
 		own = property.OneOf[0]
 	}
+	mustKeepTags(t, f, tags, own)
 	if f.isQuoted() && own.Pattern == "" {
 		own.Type, own.Pattern = "string", quotedPattern(pointee(f.Type))
 	}

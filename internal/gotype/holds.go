@@ -218,11 +218,5 @@ func subject(place string) string {
 }
 
 func describe(kinds jsontree.Kind) string {
-	var names []string
-	for kind := jsontree.Boolean; kind <= jsontree.Object; kind <<= 1 {
-		if kinds&kind != 0 {
-			names = append(names, kind.String())
-		}
-	}
-	return strings.Join(names, " or ")
+	return strings.Join(schema.KindNames(kinds&^jsontree.Null), " or ")
 }

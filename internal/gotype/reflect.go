@@ -10,11 +10,12 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // Schema returns the JSON Schema of a type. The library reads the type and its tags;
@@ -26,7 +27,7 @@ func Schema(t reflect.Type) (document []byte, err error) {
 			err = fmt.Errorf("%v has no JSON Schema: %v", t, cause)
 		}
 	}()
-	c := corrector{names: map[reflect.Type]string{}, uses: map[string]int{}, isReadAgain: map[string]bool{}}
+	c := corrector{names: map[reflect.Type]string{}, taken: schema.Names{}, uses: map[string]int{}, isReadAgain: map[string]bool{}}
 	reflector := jsonschema.Reflector{Anonymous: true, Namer: c.name, Mapper: specialSchema, AdditionalFields: c.fieldsToReadAgain}
 	root := reflector.ReflectFromType(pointee(t))
 	c.definitions = root.Definitions
@@ -58,14 +59,8 @@ func (c *corrector) name(t reflect.Type) string {
 		return name
 	}
 	base := strings.Trim(notInName.ReplaceAllString(packagePath.ReplaceAllString(t.Name(), ""), "_"), "_")
-	base = cmp.Or(base, "Type")
-	taken := slices.Collect(maps.Values(c.names))
-	name := base
-	for count := 2; slices.Contains(taken, name); count++ {
-		name = base + strconv.Itoa(count)
-	}
-	c.names[t] = name
-	return name
+	c.names[t] = c.taken.Claim(cmp.Or(base, "Type"))
+	return c.names[t]
 }
 
 // describesItself reports whether a type has one of the library's methods for giving its own schema.

@@ -39,9 +39,6 @@ var (
 
 // mustKeepTags panics if the library has passed over a part of a field's tag, as it does in silence with any that it cannot use.
 func mustKeepTags(t reflect.Type, f field, tags []string, property *jsonschema.Schema) {
-	if slices.Contains(tags, "nullable") { // the library has made it a choice between the field's own schema and null
-		property = property.OneOf[0]
-	}
 	refuse := func(tag, problem string) {
 		panic(fmt.Sprintf("%q in the jsonschema tag of %v.%s %s", tag, t, f.Name, problem))
 	}

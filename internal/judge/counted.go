@@ -130,11 +130,5 @@ func typeNames(n *schema.Node) []string {
 	if n.Types != nil {
 		return n.Types
 	}
-	var names []string
-	for k := jsontree.Null; k <= jsontree.Object; k <<= 1 {
-		if n.Kinds&k != 0 {
-			names = append(names, k.String())
-		}
-	}
-	return names
+	return schema.KindNames(n.Kinds)
 }

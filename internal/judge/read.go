@@ -30,7 +30,7 @@ type reader struct {
 
 	nodes    map[scopedSchema]*schema.Node
 	origins  map[*schema.Node]*jsonschema.Schema
-	names    map[string]bool
+	names    schema.Names
 	warnings []warning
 
 	// resources holds, for each document that has any dynamic anchors, those of each resource by its fragment.
@@ -47,7 +47,7 @@ type scopedSchema struct {
 func newReader(files *Files) *reader {
 	r := &reader{
 		compiler: jsonschema.NewCompiler(), files: files, documents: map[string]loaded{},
-		nodes: map[scopedSchema]*schema.Node{}, origins: map[*schema.Node]*jsonschema.Schema{}, names: map[string]bool{},
+		nodes: map[scopedSchema]*schema.Node{}, origins: map[*schema.Node]*jsonschema.Schema{}, names: schema.Names{},
 		resources: map[string]map[string]anchors{}, scopes: map[string]*scope{},
 	}
 	r.compiler.UseLoader(r)
@@ -174,15 +174,9 @@ func (r *reader) allowNull(n *schema.Node) {
 // target returns the node that a reference leads to, with a name.
 func (r *reader) target(s *jsonschema.Schema, outer *scope) *schema.Node {
 	n := r.node(s, outer)
-	if n == nil || n.Name != "" {
-		return n
+	if n != nil && n.Name == "" {
+		n.Name = r.names.Claim(r.locate(s.Location).name(s.Title))
 	}
-	stem := r.locate(s.Location).name(s.Title)
-	n.Name = stem
-	for i := 2; r.names[n.Name]; i++ {
-		n.Name = fmt.Sprint(stem, i)
-	}
-	r.names[n.Name] = true
 	return n
 }
 

@@ -37,6 +37,15 @@ func keyText(key string, quote func(string) string) string {
 	return quote(key)
 }
 
+// join writes each item, with a separator between them.
+func join[T any](items []T, write func(T) string, separator string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = write(item)
+	}
+	return strings.Join(texts, separator)
+}
+
 // oneLine returns a description with one space between its words.
 func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, isBlank), " ")

@@ -159,11 +159,7 @@ func intersect(parts []phrase) phrase {
 	case 1:
 		return phrase{typed[0].text, joined.remarks, typed[0].isCompound}
 	}
-	texts := make([]string, len(typed))
-	for i, part := range typed {
-		texts[i] = part.grouped()
-	}
-	return phrase{strings.Join(texts, " & "), joined.remarks, true}
+	return phrase{join(typed, phrase.grouped, " & "), joined.remarks, true}
 }
 
 func (w *promptWriter) union(u *schema.Union, at spot) phrase {
@@ -189,11 +185,7 @@ func either(branches []phrase) phrase {
 	if isNullable {
 		return phrase{branches[0].text + " | null", branches[0].remarks, true}
 	}
-	texts := make([]string, len(branches))
-	for i, branch := range branches {
-		texts[i] = branch.inline()
-	}
-	return phrase{text: strings.Join(texts, " | "), isCompound: true}
+	return phrase{text: join(branches, phrase.inline, " | "), isCompound: true}
 }
 
 // ofTypes writes what n's own keywords allow.

@@ -130,11 +130,7 @@ func (w *promptWriter) objectRules(n *schema.Node, at spot) []string {
 			rules = append(rules, lead+" it must also be "+w.inWords(dependent.Node, at.under(at.key+" case")))
 		}
 		if len(dependent.Required) > 0 {
-			keys := make([]string, len(dependent.Required))
-			for i, key := range dependent.Required {
-				keys[i] = jsontree.Quote(key)
-			}
-			rules = append(rules, lead+" it also needs "+strings.Join(keys, ", "))
+			rules = append(rules, lead+" it also needs "+join(dependent.Required, jsontree.Quote, ", "))
 		}
 	}
 	return rules

@@ -163,17 +163,17 @@ func (w *shapeWriter) fieldSuffix(f schema.Field) string {
 	case given == nil:
 		return "?"
 	case f.Required:
-		w.note(f.Node, "the default %s is left out, since it would make the field optional", shortValue(given))
+		w.notes.Addf(f.Node, "the default %s is left out, since it would make the field optional", shortValue(given))
 		return ""
 	}
 	if depthOf(given) > maxNesting {
-		w.note(f.Node, "the default %s is left out, since it is nested too deeply", shortValue(given))
+		w.notes.Addf(f.Node, "the default %s is left out, since it is nested too deeply", shortValue(given))
 		return "?"
 	}
 	withDefault := *f.Node
 	withDefault.Default = given
 	if !w.fits(&withDefault) {
-		w.note(f.Node, "the default %s is left out, since it does not fit the type", shortValue(given))
+		w.notes.Addf(f.Node, "the default %s is left out, since it does not fit the type", shortValue(given))
 		return "?"
 	}
 	return " = " + w.charge(literalText(given))

@@ -1,7 +1,6 @@
 package printer
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/agentcast/agentcast/internal/chars"
@@ -19,11 +18,9 @@ func shortValue(v *jsontree.Value) string { return chars.Cut(v.String(), maxShow
 
 func shortPattern(p *pattern.Pattern) string { return "/" + chars.Cut(p.String(), maxShown) + "/" }
 
-func (w *shapeWriter) note(n *schema.Node, format string, args ...any) {
-	w.notes.Add(n, fmt.Sprintf(format, args...))
+func (w *shapeWriter) lose(n *schema.Node, rule string) {
+	w.notes.Addf(n, "a shape cannot say %s", rule)
 }
-
-func (w *shapeWriter) lose(n *schema.Node, rule string) { w.note(n, "a shape cannot say %s", rule) }
 
 // noteLostRules notes what n asks beyond its form.
 func (w *shapeWriter) noteLostRules(n *schema.Node) {

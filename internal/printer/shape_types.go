@@ -30,7 +30,7 @@ func isSmallObject(n *schema.Node, at spot) bool {
 
 func (w *shapeWriter) ownType(n *schema.Node, at spot) string {
 	if n.Never {
-		w.note(n, "no value is allowed here, which a shape cannot say")
+		w.notes.Addf(n, "no value is allowed here, which a shape cannot say")
 		return "any"
 	}
 	w.noteLostRules(n)
@@ -38,7 +38,7 @@ func (w *shapeWriter) ownType(n *schema.Node, at spot) string {
 	if !n.Untyped {
 		return text
 	}
-	w.note(n, `it has rules for the type %s but no "type", so every other type passes; add "type": "%[1]s"`, n.Form())
+	w.notes.Addf(n, `it has rules for the type %s but no "type", so every other type passes; add "type": "%[1]s"`, n.Form())
 	others := []string{"object", "array", "string", "number", "boolean", "null"}
 	others = slices.DeleteFunc(others, func(name string) bool { return name == string(n.Form()) })
 	return text + "|" + strings.Join(others, "|")
@@ -50,11 +50,8 @@ func (w *shapeWriter) ofForm(n *schema.Node, at spot) string {
 	case schema.Reference:
 		return w.name(n.Ref, at.key)
 	case schema.Choice:
-		branches := make([]string, len(n.Branches()))
-		for i, branch := range n.Branches() {
-			branches[i] = w.typeText(branch, at.under(branchKey(branch, at.key)))
-		}
-		return strings.Join(branches, "|")
+		branchText := func(branch *schema.Node) string { return w.typeText(branch, at.under(branchKey(branch, at.key))) }
+		return join(n.Branches(), branchText, "|")
 	case schema.Literals:
 		return w.literals(n.Enum)
 	case schema.Object:
@@ -85,29 +82,19 @@ func branchKey(branch *schema.Node, key string) string {
 }
 
 func (w *shapeWriter) literals(enum *schema.Enum) string {
-	texts := make([]string, len(enum.Values))
-	for i, value := range enum.Values {
-		texts[i] = w.charge(literalText(value))
-	}
-	return strings.Join(texts, "|")
+	return join(enum.Values, func(value *jsontree.Value) string { return w.charge(literalText(value)) }, "|")
 }
 
 // literalText writes a value as a type string has it, in single quotes.
 func literalText(v *jsontree.Value) string {
-	kids := make([]string, len(v.Kids))
-	for i, kid := range v.Kids {
-		kids[i] = literalText(kid)
-		if v.Kind == jsontree.Object {
-			kids[i] = keyText(kid.Key, Quote) + ": " + kids[i]
-		}
-	}
 	switch v.Kind {
 	case jsontree.String:
 		return Quote(v.Text)
 	case jsontree.Array:
-		return "[" + strings.Join(kids, ", ") + "]"
+		return "[" + join(v.Kids, literalText, ", ") + "]"
 	case jsontree.Object:
-		return "{" + strings.Join(kids, ", ") + "}"
+		memberText := func(member *jsontree.Value) string { return keyText(member.Key, Quote) + ": " + literalText(member) }
+		return "{" + join(v.Kids, memberText, ", ") + "}"
 	}
 	return v.Text
 }
@@ -237,10 +224,11 @@ func (w *shapeWriter) tuple(n *schema.Node, at spot) string {
 	return "[" + strings.Join(items, ", ") + "]"
 }
 
-var shapeFormats = []string{"email", "date", "time", "date-time", "uri", "uuid"}
+// ShapeFormats are the formats that a shape has names for.
+var ShapeFormats = []string{"email", "date", "time", "date-time", "uri", "uuid"}
 
 func hasShapeFormat(n *schema.Node) bool {
-	return n.FormatCheck != nil && slices.Contains(shapeFormats, n.Format)
+	return n.FormatCheck != nil && slices.Contains(ShapeFormats, n.Format)
 }
 
 // isIntersection reports whether a string is written as its format & its pattern.
@@ -259,7 +247,7 @@ func (w *shapeWriter) text(n *schema.Node) string {
 	case n.Pattern == nil:
 		return "string" + bounds
 	case hasShapeFormat(n) && isSpelledOut(n):
-		w.note(n, "the pattern beside the format %s is left out: %s", n.Format, shortPattern(n.Pattern))
+		w.notes.Addf(n, "the pattern beside the format %s is left out: %s", n.Format, shortPattern(n.Pattern))
 		return n.Format + bounds
 	}
 	slashed := w.charge(slashed(n.Pattern))

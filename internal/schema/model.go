@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"strconv"
 	"sync"
 
 	"github.com/agentcast/agentcast/internal/jsontree"
@@ -17,6 +18,19 @@ type Model struct {
 	Links int
 
 	closed func() (*Model, error) // see Simple
+}
+
+// Names are those that the targets of references have taken.
+type Names map[string]bool
+
+// Claim takes and returns the stem, or else the stem with the first number from 2 that makes it new.
+func (taken Names) Claim(stem string) string {
+	name := stem
+	for i := 2; taken[name]; i++ {
+		name = stem + strconv.Itoa(i)
+	}
+	taken[name] = true
+	return name
 }
 
 // linked is what [NewModel] works out for a node.

@@ -181,6 +181,16 @@ var kindsByType = map[string]jsontree.Kind{
 	"string": jsontree.String, "array": jsontree.Array, "object": jsontree.Object,
 }
 
+// KindNames returns the name of each of the kinds.
+func KindNames(kinds jsontree.Kind) (names []string) {
+	for kind := jsontree.Null; kind <= jsontree.Object; kind <<= 1 {
+		if kinds&kind != 0 {
+			names = append(names, kind.String())
+		}
+	}
+	return names
+}
+
 // TypeKinds returns the kinds that the type keyword lets pass.
 func (n *Node) TypeKinds() jsontree.Kind {
 	if n.Never {

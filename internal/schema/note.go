@@ -1,5 +1,7 @@
 package schema
 
+import "fmt"
+
 // A Note tells of a rule that an exported schema or a printed shape does not enforce, or of a stand-in that it uses.
 type Note struct{ Field, Message string }
 
@@ -19,9 +21,9 @@ type Notes struct {
 	seen map[Note]bool
 }
 
-// Add notes a message about n.
-func (notes *Notes) Add(n *Node, message string) {
-	note := Note{Message: message}
+// Addf notes a message about n.
+func (notes *Notes) Addf(n *Node, format string, args ...any) {
+	note := Note{Message: fmt.Sprintf(format, args...)}
 	if n.Place != nil { // an inferred node has none
 		note.Field = n.Place.String()
 	}

@@ -47,7 +47,7 @@ type simplifier struct {
 	budget limit.Budget
 	made   map[string]*Node // by the key of its recipe
 	open   map[*Node]bool
-	names  map[string]bool
+	names  Names
 	count  int
 }
 
@@ -80,7 +80,7 @@ func (m *Model) simplify(closed bool) (simple *Model, err error) {
 	defer limit.Catch(&err)
 	s := simplifier{
 		closed: closed, budget: limit.NewBudget(context.Background(), 0),
-		made: map[string]*Node{}, open: map[*Node]bool{}, names: map[string]bool{},
+		made: map[string]*Node{}, open: map[*Node]bool{}, names: Names{},
 	}
 	for _, n := range m.Nodes {
 		s.names[n.Name] = true
@@ -100,19 +100,9 @@ func (s *simplifier) use(r recipe) *Node {
 		return simple
 	}
 	if simple.Name == "" {
-		simple.Name = s.newName(r.own[0].Resolved().Name)
+		simple.Name = s.names.Claim(cmp.Or(r.own[0].Resolved().Name, "Part"))
 	}
 	return &Node{Place: r.own[0].Place, Ref: simple}
-}
-
-func (s *simplifier) newName(stem string) string {
-	stem = cmp.Or(stem, "Part")
-	name := stem
-	for i := 2; s.names[name]; i++ {
-		name = stem + strconv.Itoa(i)
-	}
-	s.names[name] = true
-	return name
 }
 
 func (s *simplifier) make(r recipe) *Node {
@@ -137,14 +127,13 @@ func (s *simplifier) make(r recipe) *Node {
 	defer delete(s.open, simple)
 
 	written := Reach(r.own, func(n *Node) []*Node { return n.AllOf })
+	simple.annotate(written)
 	if target := r.soleTarget(written); target != nil {
-		simple.annotate(written)
 		simple.Ref = s.make(recipe{own: []*Node{target}})
 		simple.Never = simple.Ref.Never
 		return simple
 	}
 	// What a merged reference says in words comes with it, but not its title, which is its name.
-	simple.annotate(written)
 	for _, n := range Reach(r.own, (*Node).Parts) {
 		simple.Description = cmp.Or(simple.Description, n.Description)
 	}
