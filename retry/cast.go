@@ -7,12 +7,11 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/agentcast/agentcast/internal/loop"
-	"github.com/agentcast/agentcast/internal/provider"
-
 	"github.com/agentcast/agentcast/extract"
 	"github.com/agentcast/agentcast/internal/gotype"
+	"github.com/agentcast/agentcast/internal/loop"
 	"github.com/agentcast/agentcast/internal/plan"
+	"github.com/agentcast/agentcast/internal/provider"
 	"github.com/agentcast/agentcast/internal/schema"
 	"github.com/agentcast/agentcast/validator"
 )

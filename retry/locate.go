@@ -13,7 +13,6 @@ import (
 
 // A locator finds the places of issues in the value that has them.
 type locator struct {
-	text   string
 	tree   *jsontree.Value
 	index  jsontree.Index
 	root   schema.Set
@@ -31,16 +30,11 @@ type located struct {
 	declared      schema.Set
 }
 
-func (l *locator) parse() (err error) {
-	l.tree, err = jsontree.Parse(l.text)
-	return err
-}
-
 func (l *locator) locate(issue validator.Issue) located {
 	found := located{Issue: issue, value: l.tree}
 	n := l.root
-	var pattern jsontree.Path
-	for _, token := range jsontree.SplitPointer(issue.Path) {
+	var pattern strings.Builder
+	for depth, token := range jsontree.SplitPointer(issue.Path) {
 		if found.value == nil { // a long key is cut in the pointer, and so leads nowhere
 			return located{Issue: issue, pattern: issue.Path}
 		}
@@ -49,38 +43,26 @@ func (l *locator) locate(issue validator.Issue) located {
 		found.declared = n.Possible()
 		kid, position := l.index.Find(found.parent, token)
 		found.value = kid
-		step, wildcard := jsontree.KeyStep(token), jsontree.KeyStep(token)
+		step := jsontree.KeyStep(token)
+		if depth > 0 && found.parent.Kind != jsontree.Array {
+			pattern.WriteByte('.')
+		}
 		switch {
 		case found.parent.Kind == jsontree.Array:
 			step = jsontree.Step{Index: position}
-			wildcard = jsontree.Step{}
+			pattern.WriteString("[*]")
 		case kid != nil && found.declared.HasExtra() && !found.declared.HasField(token):
-			wildcard.Key = "*"
+			pattern.WriteByte('*')
+		default:
+			pattern.WriteString(token)
 		}
 		found.path = append(found.path, step)
-		pattern = append(pattern, wildcard)
 		if kid != nil {
 			n = n.Kid(found.parent, position, &l.budget)
 		}
 	}
-	found.pattern = patternText(pattern)
+	found.pattern = pattern.String()
 	return found
-}
-
-// patternText writes a path with [*] for its indexes.
-func patternText(path jsontree.Path) string {
-	var text strings.Builder
-	for i, step := range path {
-		switch {
-		case step.Index >= 0:
-			text.WriteString("[*]")
-		case i > 0:
-			text.WriteString("." + step.Key)
-		default:
-			text.WriteString(step.Key)
-		}
-	}
-	return text.String()
 }
 
 func (issue *located) isInFirstItem() bool {

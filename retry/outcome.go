@@ -5,9 +5,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/agentcast/agentcast/internal/loop"
-
 	"github.com/agentcast/agentcast/extract"
+	"github.com/agentcast/agentcast/internal/loop"
+	"github.com/agentcast/agentcast/internal/plan"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -98,7 +98,7 @@ func refused(refusal *extract.Refusal, v *validator.Validator) Outcome {
 	case extract.Refused, extract.Failed: // the provider's message is for the caller, and the model has no mistake to fix
 		outcome.Feedback = noAnswer + formatInstructions(v)
 	default:
-		outcome.Feedback = castFeedback(refusal, v)
+		outcome.Feedback = Feedback(problem(refusal, v), plan.Open(v.Plan()).Expected())
 	}
 	return outcome
 }

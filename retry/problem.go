@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract"
 	"github.com/agentcast/agentcast/internal/chars"
+	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/judge"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/plan"
@@ -23,11 +24,6 @@ const (
 	maxFaults   = 20
 	maxExamples = 3
 )
-
-// castFeedback returns the message that asks a model to fix a refused reply.
-func castFeedback(refusal *extract.Refusal, v *validator.Validator) string {
-	return Feedback(problem(refusal, v), plan.Open(v.Plan()).Expected())
-}
 
 func problem(refusal *extract.Refusal, v *validator.Validator) string {
 	if len(refusal.Issues) > 0 {
@@ -52,13 +48,11 @@ type fault struct {
 
 func wordIssues(refusal *extract.Refusal, v *validator.Validator) (text string, err error) {
 	defer limit.Catch(&err)
-	l := locator{
-		text: chars.View(refusal.Candidate), root: plan.Open(v.Plan()).Model.Root.Set(),
-		budget: limit.NewBudget(context.Background(), len(refusal.Candidate)),
-	}
-	if err := l.parse(); err != nil {
+	tree, err := jsontree.Parse(chars.View(refusal.Candidate))
+	if err != nil {
 		return "", err
 	}
+	l := locator{tree: tree, root: plan.Open(v.Plan()).Model.Root.Set(), budget: limit.NewBudget(context.Background(), len(refusal.Candidate))}
 	var faults []*fault
 	for _, issue := range refusal.Issues {
 		faults = addIssue(faults, l.locate(issue))
