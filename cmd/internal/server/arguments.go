@@ -195,7 +195,7 @@ func (s *Server) tools(args arguments) (*validator.Tools, error) {
 	case jsontree.KindAt(list, 0)&jsontree.Container == 0:
 		return nil, wrongKind("tools", "an array or an object", args.given("tools"))
 	}
-	tools, err := s.cache.CompileTools(chars.Bytes(list))
+	tools, err := yielding(s.held, list, s.cache.CompileTools)
 	if err != nil {
 		return nil, fmt.Errorf("argument 'tools': %w", err)
 	}
@@ -219,11 +219,12 @@ func (s *Server) compiled(args arguments) (v *validator.Validator, err error) {
 	case name == "shape_name":
 		return s.namedValidator(args)
 	case name == "schema":
-		v, err = s.cache.CompileSchemaWith(s.refs, chars.Bytes(args.unwrapped(name)))
+		compile := func(schema []byte) (*validator.Validator, error) { return s.cache.CompileSchemaWith(s.refs, schema) }
+		v, err = yielding(s.held, args.unwrapped(name), compile)
 	case jsontree.KindAt(text, 0)&(jsontree.Container|jsontree.String) == 0:
 		return nil, wrongKind(name, "an object, an array or a type string", text)
 	default:
-		v, err = s.cache.Compile(chars.Bytes(text))
+		v, err = yielding(s.held, text, s.cache.Compile)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("argument '%s': %w", name, err)

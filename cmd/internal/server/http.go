@@ -13,16 +13,14 @@ import (
 	"github.com/agentcast/agentcast/cmd/internal/web"
 )
 
-// HTTPConfig is what the HTTP transport needs. Its token is for /mcp and /metrics.
-type HTTPConfig = web.Config
-
 const (
 	readTimeout  = 30 * time.Second
 	writeTimeout = 60 * time.Second
 )
 
 // ListenAndServe serves stateless Streamable HTTP until ctx is done, and then lets the running calls finish.
-func (s *Server) ListenAndServe(ctx context.Context, config HTTPConfig) error {
+// The token is for /mcp and /metrics.
+func (s *Server) ListenAndServe(ctx context.Context, config web.Config) error {
 	listener, err := web.Listen(ctx, "--http", config)
 	if errors.Is(err, web.ErrExposed) {
 		return fmt.Errorf("%w; set AGENTCAST_TOKEN, or pass --no-auth to serve anyone who can reach it", err)
@@ -35,7 +33,7 @@ func (s *Server) ListenAndServe(ctx context.Context, config HTTPConfig) error {
 	return web.Serve(ctx, server, listener, config.Log)
 }
 
-func (s *Server) routes(config HTTPConfig) http.Handler {
+func (s *Server) routes(config web.Config) http.Handler {
 	transport := mcpserver.NewStreamableHTTPServer(s.protocol,
 		mcpserver.WithStateLess(true), mcpserver.WithDisableStreaming(true),
 		mcpserver.WithDisableLocalhostProtection(true), // the guard does that, for /metrics too

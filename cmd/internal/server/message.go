@@ -31,6 +31,8 @@ type message struct {
 	version string
 	// wanted ends when the client has cancelled the call, or has gone.
 	wanted context.Context
+	// hasToken is set if the transport has entered the lane for it.
+	hasToken bool
 }
 
 type messageKey struct{}

@@ -33,13 +33,15 @@ type Config struct {
 // A Server answers MCP messages. It keeps no state but its caches, so any replica answers any call.
 type Server struct {
 	protocol *mcpserver.MCPServer
-	cache    yieldingCache
+	cache    specCache
 	streams  *streams
 	named    map[string]*validator.Validator
 	// refs are the files of the named shapes, for the references of schemas.
 	refs *validator.Refs
 	// These hold a token for each call that is at work. Small calls have their own, so that none waits for large ones.
 	runningSmall, runningLarge lane
+	// held is the lane of the call in hand, in the copy of the server that a call works with.
+	held lane
 	// observe is told of each finished call, if it is set before serving.
 	observe func(tool string, o outcome, took time.Duration)
 }
@@ -68,7 +70,7 @@ func New(config Config) (*Server, error) {
 	}
 	s := &Server{
 		protocol: mcpserver.NewMCPServer("agentcast", version.Number, mcpserver.WithToolCapabilities(false), mcpserver.WithRecovery(), hidingStreams()),
-		cache:    yieldingCache{specCache: validator.NewCache(config.CacheSize)}, refs: &validator.Refs{}, streams: newStreams(),
+		cache:    validator.NewCache(config.CacheSize), refs: &validator.Refs{}, streams: newStreams(),
 		runningSmall: make(lane, concurrency()), runningLarge: make(lane, concurrency()),
 	}
 	if err := s.loadShapes(config.ShapesDir); err != nil {
@@ -94,9 +96,6 @@ func (s *Server) laneOf(m *message) lane {
 	return s.runningSmall
 }
 
-// enteredKey marks the context of a message whose transport holds its token.
-type enteredKey struct{}
-
 // A specCache is a [validator.Cache], or a test's that takes as long as the test likes.
 type specCache interface {
 	Compile(shape []byte) (*validator.Validator, error)
@@ -105,35 +104,17 @@ type specCache interface {
 	Stats() validator.CacheStats
 }
 
-// A yieldingCache gives up a call's token while the call may be compiling, which the cache bounds by itself.
-// Otherwise a few costly schemas would hold every token, and their messages can be small.
-type yieldingCache struct {
-	specCache
-	// held is nil outside a call.
-	held lane
-}
-
-func (c yieldingCache) Compile(shape []byte) (*validator.Validator, error) {
-	return yielding(c.held, shape, c.specCache.Compile)
-}
-
-func (c yieldingCache) CompileSchemaWith(refs *validator.Refs, schema []byte) (*validator.Validator, error) {
-	return yielding(c.held, schema, func(schema []byte) (*validator.Validator, error) { return c.specCache.CompileSchemaWith(refs, schema) })
-}
-
-func (c yieldingCache) CompileTools(list []byte) (*validator.Tools, error) {
-	return yielding(c.held, list, c.specCache.CompileTools)
-}
-
 // quickSpec is the size up to which a spec is not worth queueing again for.
 const quickSpec = 1 << 10
 
-func yielding[T any](held lane, spec []byte, compile func([]byte) (T, error)) (T, error) {
-	if held != nil && len(spec) > quickSpec {
+// yielding gives up a call's token while the call may be compiling, which the cache bounds by itself.
+// Otherwise a few costly schemas would hold every token, and their messages can be small.
+func yielding[T any](held lane, spec string, compile func([]byte) (T, error)) (T, error) {
+	if len(spec) > quickSpec {
 		held.leave()
 		defer held.enter()
 	}
-	return compile(spec)
+	return compile(chars.Bytes(spec))
 }
 
 // handler takes its cancellation from the transport and not from mcp-go, which over
@@ -143,18 +124,14 @@ func (s *Server) handler(t tool) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, _ mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		start := time.Now()
 		m := ctx.Value(messageKey{}).(*message)
-		running := s.laneOf(m)
-		if ctx.Value(enteredKey{}) == nil {
-			running.enter()
-			defer running.leave()
-		}
 		inLane := *s
-		inLane.cache.held = running
+		inLane.held = s.laneOf(m)
+		if !m.hasToken {
+			inLane.held.enter()
+			defer inLane.held.leave()
+		}
 
 		text, o, err := inLane.call(t, known, m)
-		if err != nil {
-			o = failed
-		}
 		if s.observe != nil {
 			s.observe(t.name, o, time.Since(start))
 		}
@@ -167,7 +144,7 @@ func (s *Server) handler(t tool) mcpserver.ToolHandlerFunc {
 
 const maxErrorText = 20_000
 
-// call takes the names of the tool's arguments.
+// call takes the names of the tool's arguments. With an error the outcome is [failed].
 func (s *Server) call(t tool, known []string, m *message) ([]byte, outcome, error) {
 	if err := m.wanted.Err(); err != nil { // it was given up while it waited
 		return nil, failed, err

@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/agentcast/agentcast/cmd/internal/web"
 	"github.com/agentcast/agentcast/validator"
 )
 
@@ -57,7 +58,7 @@ func overStdio(t *testing.T, s *Server, replies chan<- string) func(string) {
 }
 
 func overHTTP(t *testing.T, s *Server, replies chan<- string) func(string) {
-	routes := s.routes(HTTPConfig{Log: slog.New(slog.DiscardHandler)})
+	routes := s.routes(web.Config{Log: slog.New(slog.DiscardHandler)})
 	return func(message string) {
 		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "http://localhost/mcp", strings.NewReader(message))
 		request.Header.Set("Content-Type", "application/json")
@@ -86,7 +87,7 @@ func TestCompilingHoldsUpNoOtherCall(t *testing.T) {
 							t.Fatal(err)
 						}
 						cache := stuckCache{validator.NewCache(10), make(chan struct{})}
-						s.cache.specCache = cache
+						s.cache = cache
 						stuck := min(concurrency()+12, queueLength/2)
 						replies := make(chan string, stuck+1)
 						send := connect(t, s, replies)

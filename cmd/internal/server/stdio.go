@@ -190,6 +190,7 @@ func (session *stdioSession) answer(c call) {
 	running := session.server.laneOf(c.message)
 	running.enter()
 	defer running.leave()
+	c.hasToken = true
 
 	response := session.handle(c)
 	session.finish(c.id)
@@ -204,8 +205,7 @@ func (session *stdioSession) handle(c call) mcp.JSONRPCMessage {
 	if c.method == "subscriptions/listen" {
 		return session.listen(c.ctx, c.message)
 	}
-	entered := context.WithValue(c.into(c.ctx), enteredKey{}, true)
-	return session.server.protocol.HandleMessage(entered, c.envelope)
+	return session.server.protocol.HandleMessage(c.into(c.ctx), c.envelope)
 }
 
 func (session *stdioSession) reply(text []byte) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/agentcast/agentcast/cmd/internal/server"
 	"github.com/agentcast/agentcast/cmd/internal/version"
+	"github.com/agentcast/agentcast/cmd/internal/web"
 )
 
 // Main runs the program on the process's own streams, and returns its exit status.
@@ -41,7 +42,7 @@ func Main(args []string) int {
 
 type options struct {
 	server   server.Config
-	http     server.HTTPConfig
+	http     web.Config
 	logLevel slog.Level
 }
 
