@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/agentcast/agentcast/internal/decimal"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -97,13 +98,8 @@ func (p *typeParser) comparison(e *ends) {
 }
 
 func (e ends) given() []schema.Bound {
-	var bounds []schema.Bound
-	for _, bound := range []schema.Bound{e.lower, e.upper} {
-		if bound.Digits != "" {
-			bounds = append(bounds, bound)
-		}
-	}
-	return bounds
+	isOpen := func(b schema.Bound) bool { return b.Digits == "" }
+	return slices.DeleteFunc([]schema.Bound{e.lower, e.upper}, isOpen)
 }
 
 func (p *typeParser) lengths(e ends) (r schema.Range) {

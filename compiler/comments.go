@@ -184,7 +184,6 @@ func blank(r rune) rune {
 // commentsOf returns the description that the comments of a JSON text give each value of its tree.
 func commentsOf(tree *jsontree.Value, text string) map[*jsontree.Value]string {
 	s := newScanner(text, fullSyntax)
-	s.brackets = 1 // so that every "#" is a comment
 	descriptions := map[*jsontree.Value]string{}
 	s.describeJSON(tree, descriptions)
 	return descriptions

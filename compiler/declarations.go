@@ -62,7 +62,6 @@ func (s *scanner) skipImports() {
 
 func startsWithDeclaration(text string) bool {
 	s := newScanner(text, fullSyntax)
-	s.brackets = 1
 	s.skipImports()
 	return s.takeHead() != ""
 }
@@ -73,7 +72,6 @@ func (r *reader) readDeclarations(text string, s scope) (root *schema.Node, err 
 		_ = r.declare(match[1], nil) // a bad name gets its error where it is read
 	}
 	p := typeParser{reader: r, scanner: newScanner(text, fullSyntax)}
-	p.brackets = 1 // so that every "#" is a comment
 	p.declarations = &declarations{
 		firstUse:    map[*schema.Node]int{},
 		usedByOther: map[*schema.Node]bool{},

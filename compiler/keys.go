@@ -29,12 +29,8 @@ var keySlips = []keySlip{
 	{regexp.MustCompile(`^(\S+?)(?:\[\])?\s*(\([\d.<>=, -]*(?:\.\.|[<>])[\d.<>=, -]*\))$`), "the range", "string[](1..)", func(inline, bounds string) string {
 		return inline + bounds
 	}},
-	{regexp.MustCompile(`(?i)^(\S+?)\s*(\(optional\))$`), `"(optional)"`, "string?", func(inline, _ string) string {
-		return inline + "?"
-	}},
-	{regexp.MustCompile(`(?i)^(\S+?)\??\s*(\|\s*undefined)$`), `"|undefined"`, "string?", func(inline, _ string) string {
-		return inline + "?"
-	}},
+	{regexp.MustCompile(`(?i)^(\S+?)\s*(\(optional\))$`), `"(optional)"`, "string?", asOptional},
+	{regexp.MustCompile(`(?i)^(\S+?)\??\s*(\|\s*undefined)$`), `"|undefined"`, "string?", asOptional},
 	{regexp.MustCompile(`(?i)^(\S+?)\??\s*(\|\s*(?:null|none)|\((?:nullable|or null)\))$`), "the null", "string|null", func(inline, _ string) string {
 		return strings.TrimSuffix(inline, "|null") + "|null"
 	}},
@@ -47,7 +43,8 @@ var keySlips = []keySlip{
 	}},
 }
 
-func asItIs(inline, _ string) string { return inline }
+func asItIs(inline, _ string) string     { return inline }
+func asOptional(inline, _ string) string { return inline + "?" }
 
 var (
 	describedKey = regexp.MustCompile(`^(\S+)\s+(?:#|//)\s+(\pL.*)$`)

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,13 +43,10 @@ func spelling(name string) string {
 // builtin returns the canonical name for any spelling of a built-in type, or "".
 func builtin(name string) string {
 	name = spelling(name)
-	switch {
-	case slices.Contains(canonicalNames, name):
+	if slices.Contains(canonicalNames, name) {
 		return name
-	case commonSpellings[name] != "":
-		return commonSpellings[name]
 	}
-	return rareSpellings[name]
+	return cmp.Or(commonSpellings[name], rareSpellings[name])
 }
 
 // isCommonName reports whether a name is a built-in type's own, or an everyday spelling of it.

@@ -36,11 +36,10 @@ type scanner struct {
 	comments []comment
 }
 
-// newScanner returns a scanner at the first token of a text.
+// newScanner returns a scanner at the first token of a text. It starts as if in brackets, so that every "#" is a comment.
 func newScanner(text string, syntax syntax) scanner {
 	s := scanner{text: text, syntax: syntax, brackets: 1, lastCloser: strings.LastIndex(text, "*/")}
 	s.rest()
-	s.brackets = 0
 	return s
 }
 

@@ -50,6 +50,7 @@ func (r *reader) readTypeString(text string, s scope) (fieldType, error) {
 func (r *reader) parseType(text string, s scope, syntax syntax) (typed fieldType, err error) {
 	defer limit.Catch(&err)
 	p := typeParser{reader: r, scanner: newScanner(text, syntax)}
+	p.brackets = 0 // from here on, a "#" may start the description
 	typed = p.fieldType(s)
 	p.take(";")
 	switch {

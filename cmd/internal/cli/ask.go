@@ -54,7 +54,11 @@ func (a *app) ask(ctx context.Context, promptArg string, model []string, flags a
 	if flags.retries < 0 {
 		return errors.New("--retries must be 0 or more")
 	}
-	v, opts, err := a.prepareCast(flags.castFlags)
+	opts, err := flags.options()
+	if err != nil {
+		return err
+	}
+	v, err := a.compile(flags.shapeFlags)
 	if err != nil {
 		return err
 	}

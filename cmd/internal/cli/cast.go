@@ -32,15 +32,6 @@ func (f *castFlags) add(command *cobra.Command) {
 	addDialectFlag(command, &f.dialect, "the dialect of the export that the model answered under")
 }
 
-func (a *app) prepareCast(f castFlags) (*validator.Validator, []extract.Option, error) {
-	opts, err := f.options()
-	if err != nil {
-		return nil, nil, err
-	}
-	v, err := a.compile(f.shapeFlags)
-	return v, opts, err
-}
-
 func (f *castFlags) options() ([]extract.Option, error) {
 	if _, err := export.Find(f.dialect); err != nil {
 		return nil, fmt.Errorf("--dialect: %w", err)
