@@ -1,17 +1,16 @@
 package compiler
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/agentcast/agentcast/internal/formats"
-	"github.com/agentcast/agentcast/internal/schema"
+	"github.com/agentcast/agentcast/internal/printer"
 )
 
 var (
 	typeNames      = []string{"string", "number", "integer", "boolean", "null", "any", "array", "object"}
-	formatNames    = []string{"email", "date", "time", "date-time", "uri", "uuid"}
-	canonicalNames = slices.Concat(typeNames, formatNames)
+	canonicalNames = slices.Concat(typeNames, printer.ShapeFormats)
 
 	// commonSpellings are TypeScript's and Python's everyday names. Even in quotes, one of them is taken for a sign of a type.
 	commonSpellings = map[string]string{
@@ -44,22 +43,14 @@ func spelling(name string) string {
 // builtin returns the canonical name for any spelling of a built-in type, or "".
 func builtin(name string) string {
 	name = spelling(name)
-	switch {
-	case slices.Contains(canonicalNames, name):
+	if slices.Contains(canonicalNames, name) {
 		return name
-	case commonSpellings[name] != "":
-		return commonSpellings[name]
 	}
-	return rareSpellings[name]
+	return cmp.Or(commonSpellings[name], rareSpellings[name])
 }
 
 // isCommonName reports whether a name is a built-in type's own, or an everyday spelling of it.
 func isCommonName(name string) bool {
 	name = strings.ToLower(name)
 	return slices.Contains(canonicalNames, name) || commonSpellings[name] != ""
-}
-
-func setFormat(n *schema.Node, name string) {
-	n.Format = name
-	n.FormatCheck = formats.Named(name)
 }

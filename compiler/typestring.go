@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/agentcast/agentcast/internal/chars"
+	"github.com/agentcast/agentcast/internal/formats"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
+	"github.com/agentcast/agentcast/internal/printer"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
@@ -48,6 +50,7 @@ func (r *reader) readTypeString(text string, s scope) (fieldType, error) {
 func (r *reader) parseType(text string, s scope, syntax syntax) (typed fieldType, err error) {
 	defer limit.Catch(&err)
 	p := typeParser{reader: r, scanner: newScanner(text, syntax)}
+	p.brackets = 0 // from here on, a "#" may start the description
 	typed = p.fieldType(s)
 	p.take(";")
 	switch {
@@ -310,9 +313,10 @@ func (p *typeParser) name(s scope, unionStart int) *schema.Node {
 	switch {
 	case isBoolean:
 		return p.literal(jsontree.NewLiteral(lower), s)
-	case slices.Contains(formatNames, canonical):
+	case slices.Contains(printer.ShapeFormats, canonical):
 		n := p.newNode(schema.String, s)
-		setFormat(n, canonical)
+		n.Format = canonical
+		n.FormatCheck = formats.Named(canonical)
 		return n
 	case canonical == "array":
 		return p.list(name, s)
