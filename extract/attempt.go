@@ -168,6 +168,13 @@ func (a *attempt) loss() *Refusal {
 	return noField(objects[0])
 }
 
+func (a *attempt) outcome() (Result, *Refusal) {
+	if !a.fits {
+		return Result{}, a.refusal()
+	}
+	return a.result(), nil
+}
+
 func (a *attempt) result() Result {
 	result := Result{Value: a.encoded, Source: a.source(), Repairs: a.repairs}
 	if result.Repairs == nil { // it is written as []

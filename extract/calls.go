@@ -2,43 +2,42 @@ package extract
 
 import (
 	"fmt"
+	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/calltext"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
+	"github.com/agentcast/agentcast/extract/internal/reply"
+	"github.com/agentcast/agentcast/extract/internal/words"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
 // This file makes tool calls the answer to one shape: the arguments of one call, or a list with those of each.
+// The calls have been read by their provider or by calltext, or else they are JSON that the finder meets.
 
 const codeCallSequence = "call_sequence"
 
-// A namedCall is a call, native or in text, whose arguments are read only if they are wanted.
+// A namedCall is a call in text, or else has a provider's arguments, which are read only if they are wanted.
 type namedCall struct {
-	name string
-	// cast takes them for the whole answer, and read for one item of it.
-	cast func() (Result, *Refusal)
-	read func() (*candidate, *Refusal)
+	name, arguments string
+	written         *calltext.Call
 }
 
-func nativeCalls(t *target, calls []Call) []namedCall {
+func nativeCalls(calls []Call) []namedCall {
 	named := make([]namedCall, len(calls))
 	for i, call := range calls {
-		named[i] = namedCall{
-			name: call.Name,
-			cast: func() (Result, *Refusal) { return castText(t, passage{text: call.Arguments, isArguments: true}) },
-			read: func() (*candidate, *Refusal) { return readItem(t, call.Arguments) },
-		}
+		named[i] = namedCall{name: call.Name, arguments: call.Arguments}
 	}
 	return named
 }
 
 // writtenCalls returns the calls in a text, unless it is for the finder: there, JSON that looks like a call may be the answer, or have a rival.
 func writtenCalls(t *target, p passage) ([]namedCall, *Refusal) {
-	if t.tool == "" && (!calltext.MayHoldCalls(p.text) || takesWholeCalls(t)) {
+	if t.tool == "" && (!calltext.MayHoldCalls(p.text) || calltext.HasRoomForCall(t.objects())) {
 		return nil, nil
 	}
 	written := calltext.Read(p.text, func(name string) (schema.Set, bool) { return t.objects(), name != "" && isNameOf(t.tool, name) }, p.isComplete, t.budget)
@@ -50,8 +49,7 @@ func writtenCalls(t *target, p passage) ([]namedCall, *Refusal) {
 		if call.Name == "" {
 			return nil, nil
 		}
-		read := func() (*candidate, *Refusal) { return checkedItem(t, candidateOf(call), unread(call)) }
-		calls = append(calls, namedCall{call.Name, func() (Result, *Refusal) { return castItem(t, read) }, read})
+		calls = append(calls, namedCall{name: call.Name, written: call})
 		areEnvelopes = areEnvelopes && call.IsEnvelope
 		hasExtra = hasExtra || call.Value != nil && slices.ContainsFunc(call.Value.Kids, isExtra)
 	}
@@ -63,30 +61,6 @@ func writtenCalls(t *target, p passage) ([]namedCall, *Refusal) {
 	return calls, faultOf(&written, p.isComplete)
 }
 
-// takesWholeCalls reports whether the shape has room for a call's name and arguments.
-func takesWholeCalls(t *target) bool {
-	objects := schema.Set(t.objects().Possible())
-	for f := range objects.Fields() {
-		mayHoldCall := align.IsArgumentsKey(f.Name) || f.Name == "function" || f.Name == "tool_calls"
-		if f.Name == "arguments" || mayHoldCall && f.Node.Set().Kinds()&jsontree.Container != 0 {
-			return true
-		}
-	}
-	return !objects.HasFields()
-}
-
-func castItem(t *target, read func() (*candidate, *Refusal)) (Result, *Refusal) {
-	c, refusal := read()
-	if refusal != nil {
-		return Result{}, refusal
-	}
-	answer := &attempt{candidate: c, target: t}
-	if !answer.run().fits {
-		return Result{}, answer.refusal()
-	}
-	return answer.result(), nil
-}
-
 func castCalls(t *target, all []namedCall) (result Result, refusal *Refusal) {
 	isOther := func(call namedCall) bool { return t.tool != "" && !isNameOf(t.tool, call.name) }
 	calls := slices.DeleteFunc(slices.Clone(all), isOther)
@@ -95,12 +69,12 @@ func castCalls(t *target, all []namedCall) (result Result, refusal *Refusal) {
 	switch {
 	case len(calls) == 0:
 		return Result{}, notCalled(t.tool, all)
-	case len(calls) == 1:
-		result, refusal = calls[0].cast()
-	case !asksForList(t), len(names) > 1 && !itemsTellToolsApart:
+	case len(calls) > 1 && !asksForList(t), len(names) > 1 && !itemsTellToolsApart:
 		return Result{}, severalCalls(t, calls)
+	case len(calls) == 1 && calls[0].written == nil:
+		result, refusal = castText(t, passage{text: calls[0].arguments, isArguments: true})
 	default:
-		result, refusal = castItem(t, func() (*candidate, *Refusal) { return readList(calls) })
+		result, refusal = castItems(t, calls)
 	}
 	others := slices.DeleteFunc(all, func(call namedCall) bool { return !isOther(call) })
 	switch {
@@ -117,18 +91,22 @@ func castCalls(t *target, all []namedCall) (result Result, refusal *Refusal) {
 	return result, refusal
 }
 
-// readList reads each call apart, so that no repair reaches from one into the next.
-func readList(calls []namedCall) (list *candidate, refusal *Refusal) {
+// castItems reads each call apart, so that no repair reaches from one into the next.
+func castItems(t *target, calls []namedCall) (_ Result, refusal *Refusal) {
 	items, size := make([]*candidate, len(calls)), 0
 	for i, call := range calls {
-		if items[i], refusal = call.read(); refusal != nil {
-			return nil, refusal.within(fmt.Sprintf("in tool call %d, ", i+1))
+		items[i], refusal = call.read(t)
+		if refusal != nil && len(calls) > 1 {
+			refusal = refusal.within(fmt.Sprintf("in tool call %d, ", i+1))
+		}
+		if refusal != nil {
+			return Result{}, refusal
 		}
 		size += items[i].size()
 	}
-	list = listOf(items)
-	list.end, list.IsWhole = size, true
-	return list, nil
+	answer := &attempt{candidate: listOf(items), target: t}
+	answer.end, answer.IsWhole = size, true
+	return answer.run().outcome()
 }
 
 func asksForList(t *target) bool {
@@ -153,32 +131,25 @@ func answerSoFar(t *target, turn *Turn) string {
 	return "[" + strings.Join(texts, ",")
 }
 
-// readItem reads the arguments of one call of several.
-func readItem(t *target, text string) (*candidate, *Refusal) {
-	text = strings.TrimFunc(text, lenient.IsSpace)
-	t.budget.Spend(candidateCost + repairCost*len(text))
-	c := &candidate{text: text, end: len(text), Reading: lenient.Read(text, 0, lenient.Options{Valid: jsontree.Check(text) == nil})}
-	if !c.isBroken() && !c.Unclosed && c.End < len(text) {
-		c.fail(lenient.Syntax, c.End, "more follows the arguments")
+// read returns arguments that have one reading.
+func (call namedCall) read(t *target) (*candidate, *Refusal) {
+	written := call.written
+	if written == nil {
+		t.budget.Spend(candidateCost + repairCost*len(call.arguments))
+		written = calltext.FromArguments(call.arguments)
 	}
-	return checkedItem(t, c, nil)
-}
-
-// checkedItem returns arguments that have one reading. The refusal is any that their reader has found.
-func checkedItem(t *target, c *candidate, refusal *Refusal) (*candidate, *Refusal) {
-	switch {
+	switch c, refusal := candidateOf(written), unread(written); {
 	case refusal != nil:
 		return nil, refusal
 	case c.Unclosed:
 		return nil, cutOff()
-	case c.isBroken():
-		return nil, c.refusal()
 	case c.Conflict != nil:
 		return nil, twoValues(c.Conflict)
 	case c.Has(lenient.MissingCloser) && mayCloseEarlier(t.objects(), c.Value, t.budget):
 		return nil, misplacedCloser()
+	default:
+		return c, nil
 	}
-	return c, nil
 }
 
 func notCalled(tool string, calls []namedCall) *Refusal {
@@ -215,4 +186,104 @@ func listed(names []string) string {
 		quoted[i] = fmt.Sprintf("%.64q", name)
 	}
 	return strings.Join(quoted, ", ")
+}
+
+// joinCalls makes one candidate of objects that follow each other, each in its own tool-call tag, where a list is asked for.
+func joinCalls(t *target, candidates iter.Seq[*candidate]) iter.Seq[*candidate] {
+	if t.root.Kinds()&jsontree.Container != jsontree.Array {
+		return candidates
+	}
+	return func(yield func(*candidate) bool) {
+		var calls []*candidate
+		for c := range candidates {
+			isCall := c.isCall(t)
+			endsCalls := calls != nil && (!isCall || c.mayReplaceCall(t))
+			if endsCalls {
+				if !yield(listOf(calls)) {
+					return
+				}
+				calls = nil
+			}
+			if isCall {
+				calls = append(calls, c)
+			} else if !yield(c) {
+				return
+			}
+		}
+		if calls != nil {
+			yield(listOf(calls))
+		}
+	}
+}
+
+// isCall reports whether a candidate can be an item of such a list.
+func (c *candidate) isCall(t *target) bool {
+	if c.Role != reply.Call || !c.FirstInTag {
+		return false
+	}
+	t.budget.Spend(attemptCost)
+	c.read()
+	isSound := !c.isBroken() && c.Conflict == nil && !c.Has(lenient.MissingCloser)
+	return isSound && c.Value.Kind == jsontree.Object && !c.isOneField(t)
+}
+
+// mayReplaceCall reports whether the prose before a call leaves in doubt that it adds to the one before.
+func (c *candidate) mayReplaceCall(t *target) bool {
+	var between remarks
+	between.read(c.Before, t.budget)
+	return between.said.Any(words.Retraction | words.Doubt | words.Corrected | words.Apology | words.Turn | words.Condition)
+}
+
+// listOf returns the list of several calls, or the only one.
+func listOf(calls []*candidate) *candidate {
+	first, last := calls[0], calls[len(calls)-1]
+	if first == last {
+		return first
+	}
+	list := &candidate{text: first.text, start: first.start, end: last.end, Place: first.Place}
+	list.After, list.FillsFence = last.After, false
+	list.Value, list.Repairs = jsontree.NewArray(), []Repair{{Code: codeCallSequence}}
+	for i, call := range calls {
+		list.Value.Kids = append(list.Value.Kids, call.Value)
+		for _, repair := range call.Repairs {
+			list.Repairs = append(list.Repairs, Repair{Code: repair.Code, Path: "/" + strconv.Itoa(i) + repair.Path})
+		}
+	}
+	return list
+}
+
+// holdsItems reports whether an attempt is a list that a sibling of it would add to: it is made of loose items, or stands in a call's tag.
+func (a *attempt) holdsItems() bool {
+	isListOfCalls := a.Role == reply.Call && a.aligned.Kind == jsontree.Array
+	return a.isLoose || isListOfCalls
+}
+
+// missesCall reports whether a tool call that is not JSON may be an item of the answer, or a rival to it.
+func (ch *chooser) missesCall() bool {
+	mayHaveSiblings := ch.answer.isLoose || ch.answer.Role == reply.Call
+	return mayHaveSiblings && ch.text.MissedCall
+}
+
+// mayBeCallOrData reports whether an attempt has one reading as a tool call, and another as the answer itself.
+func (a *attempt) mayBeCallOrData() bool {
+	if !slices.Contains(a.repairs, Repair{Code: align.CallArguments}) {
+		return a.Role == reply.Call && calltext.MayBeCall(a.root, a.aligned)
+	}
+	if a.Role == reply.Call || a.Value.Kind != jsontree.Object || align.IsForeign(a.root, a.Value, a.budget) {
+		return false
+	}
+	// In {"name": "resnet", "params": {"depth": 50}} only what was taken off has a field of the shape.
+	wasEmptied := a.dropExtra && len(a.aligned.Kids) == 0
+	if wasEmptied || align.IsForeign(a.root, a.aligned, a.budget) {
+		return true
+	}
+	return !calltext.IsSurelyCall(a.Value) && a.program.Fits(a.root, a.Value.String(), a.budget)
+}
+
+func callOrData() *Refusal {
+	return ambiguous("the reply could be a tool call or the answer itself; give one JSON object with only the fields that were asked for")
+}
+
+func unreadCall(*chooser) *Refusal {
+	return &Refusal{Reason: Syntax, Message: "one of the tool calls is not JSON; give them all in one JSON array"}
 }

@@ -62,7 +62,7 @@ func CastTurn(turn Turn, v *validator.Validator, opts ...Option) (_ Result, err 
 func castAnswer(t *target, turn *Turn) (Result, *Refusal) {
 	p := passage{text: turn.Text, isComplete: turn.Ending == provider.Complete}
 	if len(turn.Calls) > 0 {
-		return castCalls(t, nativeCalls(t, turn.Calls))
+		return castCalls(t, nativeCalls(turn.Calls))
 	}
 	if t.tool == "" {
 		if result, isClean := cleanReply(t, p.text); isClean {

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentcast/agentcast/extract/internal/calltext"
 	"github.com/agentcast/agentcast/extract/internal/reply"
 	"github.com/agentcast/agentcast/internal/limit"
 
-	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
@@ -80,7 +80,7 @@ func areCleanArguments(t *target, text string) bool {
 		if !lacksField { // so no string has swallowed one
 			continue
 		}
-		if body, _ := searchable(s); align.MayHaveSwallowed(body, s.Key) {
+		if body, _ := searchable(s); calltext.MayHaveSwallowed(body, s.Key) {
 			return false
 		}
 	}
@@ -154,7 +154,7 @@ func (c *copier) string(s jsontree.StringAt) bool {
 	}
 	c.holdsData = c.holdsData || len(text) > maxPlaceholder
 	c.mayBeTemplate = c.mayBeTemplate || !c.holdsData && (isBracketed(text) || mayNameType(text))
-	mayHaveLeaked := align.MayHaveSwallowed(text, s.Key) || strings.Contains(text, "<|")
+	mayHaveLeaked := calltext.MayHaveSwallowed(text, s.Key) || strings.Contains(text, "<|")
 	mayStandForData := !c.allowPlaceholders && isPlaceholder(text, s.Key == "")
 	return !mayHaveLeaked && !mayStandForData && readsAsJSON(s)
 }

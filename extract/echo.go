@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/words"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/printer"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -90,7 +91,7 @@ func isSlot(v *jsontree.Value) bool {
 	}
 	inside := strings.Trim(v.Text, "<>[]{}")
 	isDescription := v.Text[0] == '<' && strings.Contains(inside, " ")
-	return isDescription || words.TypeName.Has(inside) || align.FoldKey(inside) == align.FoldKey(v.Key)
+	return isDescription || words.TypeName.Has(inside) || chars.FoldKey(inside) == chars.FoldKey(v.Key)
 }
 
 func cutName(text string) (name, rest string) {

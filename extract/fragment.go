@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentcast/agentcast/extract/internal/align"
+	"github.com/agentcast/agentcast/extract/internal/calltext"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/extract/internal/words"
 	"github.com/agentcast/agentcast/internal/chars"
@@ -115,7 +115,7 @@ func (c *candidate) isOneField(t *target) bool {
 		return true
 	}
 	// In "name: save⏎arguments: {…}" the other line names the tool.
-	if align.IsArgumentsKey(label) {
+	if calltext.IsArgumentsKey(label) {
 		return false
 	}
 	t.budget.Spend(neighboursCost)

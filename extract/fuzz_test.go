@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/agentcast/agentcast/extract"
-	"github.com/agentcast/agentcast/extract/internal/align"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/fixture"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
@@ -136,7 +136,7 @@ func checkLeftAlone(t *testing.T, v *validator.Validator, text string, result ex
 	has := func(codes ...string) bool {
 		return slices.ContainsFunc(result.Repairs, func(r extract.Repair) bool { return slices.Contains(codes, r.Code) })
 	}
-	hasEnvelope := envelopeKey.MatchString(align.FoldKey(text))
+	hasEnvelope := envelopeKey.MatchString(chars.FoldKey(text))
 	switch reason := extract.Reason(outcome(result, err)); {
 	case err != nil && reason == extract.Ambiguous && jsontree.HasRepeatedKey(text):
 	case err != nil && (reason == extract.Ambiguous || reason == extract.Invalid) && (hasKeyToRename(v, text) || hasEnvelope):

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/agentcast/agentcast/extract/internal/align"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 )
 
@@ -40,7 +40,7 @@ func (a *attempt) kinship() kinship {
 		return sameAnswer
 	case len(keys) > 0 && hasBrace:
 		a.budget.Spend((treeCost + keySearchCost*len(keys)) * len(span))
-		found := countKeys(align.FoldKey(span), keys)
+		found := countKeys(chars.FoldKey(span), keys)
 		hasMost := 2*found >= len(keys) && !hasKeysOnlyBelow(a.aligned, keys)
 		switch {
 		case found == 0:
@@ -62,7 +62,7 @@ func hasKeysOnlyBelow(v *jsontree.Value, keys []string) bool {
 	if v == nil || v.Kind != jsontree.Object || len(v.Kids) < 2 {
 		return false
 	}
-	return !slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool { return slices.Contains(keys, align.FoldKey(member.Key)) })
+	return !slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool { return slices.Contains(keys, chars.FoldKey(member.Key)) })
 }
 
 func countKeys(text string, keys []string) (count int) {

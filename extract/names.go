@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/calltext"
 	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/plan"
@@ -121,7 +120,7 @@ func withoutNamespaces(name string) (rests []string) {
 
 var nameSeparators = strings.NewReplacer(".", "", "/", "", ":", "")
 
-func foldName(name string) string { return align.FoldKey(nameSeparators.Replace(name)) }
+func foldName(name string) string { return chars.FoldKey(nameSeparators.Replace(name)) }
 
 // isNameOf reports whether a call names a tool. Without the other tools to rule out, only the usual namespace is taken off.
 func isNameOf(tool, written string) bool {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentcast/agentcast/extract/internal/align"
+	"github.com/agentcast/agentcast/extract/internal/calltext"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/extract/internal/words"
 	"github.com/agentcast/agentcast/internal/jsontree"
@@ -62,7 +62,7 @@ func placeholderIn(t *target, v *jsontree.Value) *Refusal {
 	switch {
 	case leaf == nil:
 		return nil
-	case align.EndsInLeakedTag(leaf):
+	case calltext.EndsInLeakedTag(leaf):
 		return &Refusal{Reason: Syntax, Message: path.Subject() + " ends with a closing tag of a tool call; give its text alone"}
 	case hasQuoteToken(leaf.Text):
 		return &Refusal{Reason: Syntax, Message: path.Subject() + " holds the token " + lenient.QuoteToken + "; put text in plain double quotes alone"}
@@ -77,7 +77,7 @@ func hasQuoteToken(text string) bool {
 // findPlaceholder returns the first placeholder or leaked token that no enum lists, with its path; or nil.
 func findPlaceholder(t *target, n schema.Set, v *jsontree.Value, inList bool) (jsontree.Path, *jsontree.Value) {
 	isSuspect := func(leaf *jsontree.Value, inList bool) bool {
-		return leaf.Kind == jsontree.String && (isPlaceholder(leaf.Text, inList) || hasQuoteToken(leaf.Text) || align.EndsInLeakedTag(leaf))
+		return leaf.Kind == jsontree.String && (isPlaceholder(leaf.Text, inList) || hasQuoteToken(leaf.Text) || calltext.EndsInLeakedTag(leaf))
 	}
 	if isSuspect(v, inList) && !n.Narrow(v).Lists(v) {
 		return nil, v

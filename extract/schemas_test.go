@@ -18,6 +18,8 @@ func TestCastAlignsUnderEveryKeyword(t *testing.T) {
 		keyed  = `{"propertyNames":{"enum":["dark_red","green"]},"additionalProperties":{"type":"integer"}}`
 		either = `{"type":"object","properties":{"a":{"type":["string","null"]},"b":{"type":["string","null"]}},"oneOf":[{"required":["a"]},{"required":["b"]}]}`
 	)
+	const free = `{"type":"object","properties":{"a":{},"b":{}},"required":["a","b"]}`
+	openAI := extract.FromDialect(compiler.OpenAI)
 	for _, c := range []struct {
 		schema, reply string
 		option        extract.Option
@@ -33,7 +35,12 @@ func TestCastAlignsUnderEveryKeyword(t *testing.T) {
 		{keyed, `{"Dark Red":"1","green":2}`, nil, `{"dark_red":1,"green":2}`},
 		{keyed, `{"Green":1,"green":2}`, nil, ``},
 		{keyed, `{"Green":1,"GREEN":2}`, nil, ``},
-		{either, `{"a":"x","b":null}`, extract.FromDialect(compiler.OpenAI), `{"a":"x"}`},
+		{either, `{"a":"x","b":null}`, openAI, `{"a":"x"}`},
+		// A stand-in is undone wherever the answer was put, and only once.
+		{free, `{"name":"f","arguments":{"a":"[1]","b":"2"}}`, openAI, `{"a":[1],"b":2}`},
+		{free, `{"result":{"a":"[1]","b":"\"2\""}}`, openAI, `{"a":[1],"b":"2"}`},
+		{free, `[{"a":"{}","b":"null"}]`, openAI, `{"a":{},"b":null}`},
+		{free, `{"a":"\"1\"","B":"1"}`, openAI, `{"a":"1","b":1}`},
 	} {
 		v, err := validator.CompileSchema([]byte(c.schema))
 		if err != nil {

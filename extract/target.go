@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/agentcast/agentcast/extract/internal/align"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/export"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
@@ -113,7 +114,7 @@ func (t *target) answerKeys() []string {
 			if !isTelling || len(t.keys) == enough {
 				continue
 			}
-			if key := align.FoldKey(f.Name); !slices.Contains(t.keys, key) {
+			if key := chars.FoldKey(f.Name); !slices.Contains(t.keys, key) {
 				t.keys = append(t.keys, key)
 			}
 		}

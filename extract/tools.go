@@ -207,10 +207,7 @@ func castArgumentValue(t *target, c *candidate) (Result, *Refusal) {
 			return a.result(), nil
 		}
 	}
-	if !a.run().fits {
-		return Result{}, a.refusal()
-	}
-	return a.result(), nil
+	return a.run().outcome()
 }
 
 // fitsAsItIs checks a value without aligning it.

@@ -194,7 +194,7 @@ func wrapsOtherThing(member *jsontree.Value) bool {
 
 // onlyItem takes the one object out of a list, where an object is asked for.
 func (a *aligner) onlyItem(n schema.Set, v *jsontree.Value) *jsontree.Value {
-	if !holdsOneObject(v) || n.Kinds()&jsontree.Object == 0 || a.reshapes == maxReshapes {
+	if !v.HoldsOneObject() || n.Kinds()&jsontree.Object == 0 || a.reshapes == maxReshapes {
 		return nil
 	}
 	a.repair(codeOnlyItem)
@@ -212,7 +212,7 @@ func (a *aligner) unwrap(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	if v.Kind != jsontree.Object || len(v.Kids) != 1 || a.reshapes == maxReshapes {
 		return nil
 	}
-	inner, key := v.Kids[0], FoldKey(v.Kids[0].Key)
+	inner, key := v.Kids[0], chars.FoldKey(v.Kids[0].Key)
 	if wrapsOtherThing(inner) || inner.Kind == jsontree.Null {
 		return nil
 	}
@@ -229,7 +229,7 @@ func (a *aligner) unwrap(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	case inner == nil || n.Kinds()&inner.Kind == 0:
 		return nil
 	case inner.Kind&jsontree.Container == 0:
-		isOwnName := key != "" && len(a.path) > 0 && FoldKey(a.path[len(a.path)-1].Key) == key
+		isOwnName := key != "" && len(a.path) > 0 && chars.FoldKey(a.path[len(a.path)-1].Key) == key
 		if !isOwnName && !words.PlainKey.Has(key) {
 			return nil
 		}

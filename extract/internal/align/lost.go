@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/agentcast/agentcast/extract/internal/calltext"
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/limit"
 	"github.com/agentcast/agentcast/internal/schema"
@@ -68,7 +70,7 @@ func lossAmongMembers(n schema.Set, object *jsontree.Value, budget *limit.Budget
 	var present jsontree.Index
 	for _, member := range object.Kids {
 		isStray := !n.HasField(member.Key) && !n.HasExtra() && !declares(n, member.Key, budget) // in a map, any key is data
-		swallowed := swallowedPart(member)
+		swallowed := calltext.SwallowedPart(member)
 		if !isStray && swallowed == "" {
 			continue
 		}
@@ -78,7 +80,7 @@ func lossAmongMembers(n schema.Set, object *jsontree.Value, budget *limit.Budget
 			switch {
 			case isStray && leadsInto(member.Key, f), isStray && given == nil && isMeantFor(member, f, budget):
 				return &Loss{Path: jsontree.Path{jsontree.KeyStep(f.Name)}, Key: member.Key}
-			case given == nil && opensArgument(swallowed, f.Name):
+			case given == nil && calltext.OpensArgument(swallowed, f.Name):
 				return &Loss{Path: jsontree.Path{jsontree.KeyStep(f.Name)}, Key: member.Key, InText: true}
 			}
 		}
@@ -101,15 +103,15 @@ func leadsInto(key string, f schema.Field) bool {
 // isMeantFor reports whether a member's key is a near spelling of a field's name, that name with tags, quotes or a path
 // around it, or a key that the field must hold.
 func isMeantFor(member *jsontree.Value, f schema.Field, budget *limit.Budget) bool {
-	name := FoldKey(f.Name)
+	name := chars.FoldKey(f.Name)
 	isMark := func(r rune) bool { return strings.ContainsRune("<>|\"'`=[]{}(),*▁｜", r) || unicode.IsControl(r) }
 	for part := range strings.FieldsFuncSeq(strings.TrimRight(member.Key, ": "), isMark) {
-		if FoldKey(part[strings.LastIndexAny(part, "./")+1:]) == name {
+		if chars.FoldKey(part[strings.LastIndexAny(part, "./")+1:]) == name {
 			return true
 		}
 	}
 	field := f.Node.Set()
-	return field.Requires(member.Key) || couldHold(field, member) && isMisspelt(FoldKey(member.Key), name, budget)
+	return field.Requires(member.Key) || couldHold(field, member) && isMisspelt(chars.FoldKey(member.Key), name, budget)
 }
 
 // couldHold reports whether a value is of a kind that n takes, or that aligning could make one.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/extract/internal/reply"
@@ -15,28 +13,11 @@ import (
 	"github.com/agentcast/agentcast/internal/schema"
 )
 
-// FoldKey is the same for a key's spellings: any letter case, snake, kebab or camel.
-// A leading underscore is kept, since "_id" and "id" are different fields.
-func FoldKey(key string) string {
-	rest := strings.TrimLeft(key, "_")
-	folded := append(make([]byte, 0, len(key)), key[:len(key)-len(rest)]...)
-	for _, r := range rest {
-		switch {
-		case r == '_', r == '-', r == ' ', r == '\\':
-		case 'a' <= r && r <= 'z':
-			folded = append(folded, byte(r))
-		default:
-			folded = utf8.AppendRune(folded, unicode.ToLower(r))
-		}
-	}
-	return chars.View(folded)
-}
-
 // spellings holds names by their folded form. A form that two names share leads to "".
 type spellings map[string]string
 
 func (s spellings) add(name string) {
-	folded := FoldKey(name)
+	folded := chars.FoldKey(name)
 	if _, isShared := s[folded]; isShared {
 		name = ""
 	}
@@ -80,7 +61,7 @@ func (a *aligner) spellingsOfEnum(enum *schema.Enum) spellings {
 // respelled returns the one field of the nodes that a key is a spelling of, or "".
 func (a *aligner) respelled(nodes []*schema.Node, key string) (name string) {
 	a.budget.Spend(lookupCost * len(nodes))
-	folded := FoldKey(key)
+	folded := chars.FoldKey(key)
 	for _, n := range nodes {
 		own, found := a.spellingsOfFields(n)[folded]
 		if !found {
@@ -151,7 +132,7 @@ func (a *aligner) properName(n schema.Set, possible []*schema.Node, key string) 
 		if listed.Find(jsontree.String, key) >= 0 {
 			return ""
 		}
-		return a.spellingsOfEnum(listed)[FoldKey(key)]
+		return a.spellingsOfEnum(listed)[chars.FoldKey(key)]
 	}
 	name := cmp.Or(a.exportedField(n, key), a.respelled(n, key))
 	if name == "" || declares(possible, key, a.budget) {
@@ -216,7 +197,7 @@ func (a *aligner) sharesKey(n schema.Set, v *jsontree.Value) bool {
 	return slices.ContainsFunc(n.Possible(), func(part *schema.Node) bool {
 		a.budget.Spend(lookupCost * len(v.Kids))
 		return len(part.Fields) > 0 && slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool {
-			return part.FieldIndex(member.Key) >= 0 || a.spellingsOfFields(part)[FoldKey(member.Key)] != ""
+			return part.FieldIndex(member.Key) >= 0 || a.spellingsOfFields(part)[chars.FoldKey(member.Key)] != ""
 		})
 	})
 }

@@ -159,7 +159,9 @@ func (a *aligner) memberOn(n schema.Set, path string) string {
 }
 
 // isLoneItem reports whether an object is what XML makes of a list's <item> tags.
-func isLoneItem(v *jsontree.Value) bool { return len(v.Kids) == 1 && isOneOf(v.Kids[0].Key, "item") }
+func isLoneItem(v *jsontree.Value) bool {
+	return len(v.Kids) == 1 && strings.EqualFold(v.Kids[0].Key, "item")
+}
 
 // fromObject reads a list out of an object whose keys count from 0, or that has one item under "item".
 func (a *aligner) fromObject(n schema.Set, v *jsontree.Value) *jsontree.Value {

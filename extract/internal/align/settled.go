@@ -3,6 +3,7 @@ package align
 import (
 	"slices"
 
+	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/schema"
 )
@@ -43,12 +44,12 @@ func (a *aligner) isOtherSpelling(key string) bool {
 		for _, n := range a.program.Model.Nodes {
 			a.budget.Spend(nodeCost + 2*lookupCost*len(n.Fields))
 			for _, f := range n.Fields {
-				if a.allNames[FoldKey(f.Name)] != f.Name {
+				if a.allNames[chars.FoldKey(f.Name)] != f.Name {
 					a.allNames.add(f.Name)
 				}
 			}
 		}
 	}
-	name, isKnown := a.allNames[FoldKey(key)]
+	name, isKnown := a.allNames[chars.FoldKey(key)]
 	return isKnown && name != key
 }

@@ -1,5 +1,6 @@
-// Package calltext reads tool calls that a model has written as text, in any of three families: a JSON body, a tag
-// for each argument, or a name and literals. It evaluates nothing. docs/calls.md lists the forms.
+// Package calltext knows what a tool call looks like as text. It reads calls in any of three families: a JSON body, a tag
+// for each argument, or a name and literals. It also tells a call from data, and finds a call's marks that have
+// leaked into a string. It evaluates nothing. docs/calls.md lists the forms.
 package calltext
 
 import (

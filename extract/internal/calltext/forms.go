@@ -11,10 +11,9 @@ import (
 
 // This file is the table of forms: the wrappers around calls, what opens one call, and what opens one argument.
 
-// wrapperEndings end the names of tags that only calls stand in. The other names count only in a special token, such as <|START_ACTION|>.
 var (
-	wrapperEndings = []string{"tool_call", "tool_calls", "toolcall", "tool_use", "tool_request", "function_call", "function_calls", "functioncall", "tool_calls_section"}
-	tokenNames     = []string{"action", "python", "python_tag", "tools", "calls", "plugin"}
+	// tokenNames are those of wrappers that count only in a special token, such as <|START_ACTION|>. See also [reply.CallEndings].
+	tokenNames = []string{"action", "python", "python_tag", "tools", "calls", "plugin"}
 	// callNames are those of the tags that close one call.
 	callNames = []string{"function", "invoke", "call"}
 )
@@ -199,7 +198,7 @@ func (r *reader) wrapperAt(i int) wrapper {
 	r.budget.Spend(placeCost)
 	name, closes, size := reply.TagAt(r.text, i)
 	isToken := strings.ContainsAny(rest[:size], "|｜")
-	hasEnding := slices.ContainsFunc(wrapperEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+	hasEnding := slices.ContainsFunc(reply.CallEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 	switch {
 	case hasEnding, isToken && slices.Contains(tokenNames, name):
 		return wrapper{closes, size}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/extract/internal/reply"
 	"github.com/agentcast/agentcast/internal/chars"
@@ -66,23 +65,21 @@ func (c *Call) unquote() {
 	}
 }
 
+// FromArguments reads arguments that a provider has taken out of a call.
+func FromArguments(text string) *Call {
+	call := &Call{Size: len(text)}
+	call.readText(strings.TrimFunc(text, lenient.IsSpace))
+	return call
+}
+
 // readText takes a text that should be nothing but the arguments as JSON.
 func (c *Call) readText(text string) {
 	repairs := c.Repairs
 	c.JSON, c.Reading = text, lenient.Read(text, 0, lenient.Options{Valid: jsontree.Check(text) == nil})
 	c.Repairs = append(repairs, c.Repairs...)
-	if c.Value != nil && c.End < len(text) {
+	if c.Value != nil && !c.Unclosed && c.End < len(text) {
 		c.Flaw = "more follows the arguments; give them as one JSON object"
 	}
-}
-
-func isCallKey(key string) bool {
-	return align.IsToolKey(key) || align.IsArgumentsKey(key) || align.IsCallDetail(key) || isNestKey(key) || key == "action"
-}
-
-// isNestKey reports whether a key holds a whole call, or a list of them.
-func isNestKey(key string) bool {
-	return slices.Contains([]string{"function", "function_call", "functionCall", "tool_call", "tool_calls", "tool_uses", "calls"}, key)
 }
 
 var (
@@ -147,11 +144,11 @@ func (r *reader) mayHoldCall(start, end int) bool {
 	if end < 0 {
 		r.budget.Spend(patternCost)
 		key := firstKey().FindStringSubmatch(r.window(start))[1]
-		return isCallKey(key) && (!align.IsCallDetail(key) || r.isKnown(Call{Name: r.earlyName(start)}))
+		return isCallKey(key) && (!isCallDetail(key) || r.isKnown(Call{Name: r.earlyName(start)}))
 	}
 	for member := range jsontree.Elements(r.text[start:end]) {
-		namesTool := align.IsToolKey(member.Key) && jsontree.IsString(member.Text) && r.isKnown(Call{Name: jsontree.Unquote(member.Text)})
-		if namesTool || align.IsArgumentsKey(member.Key) || isNestKey(member.Key) {
+		namesTool := isToolKey(member.Key) && jsontree.IsString(member.Text) && r.isKnown(Call{Name: jsontree.Unquote(member.Text)})
+		if namesTool || IsArgumentsKey(member.Key) || isNestKey(member.Key) {
 			return true
 		}
 	}
@@ -188,7 +185,7 @@ func (r *reader) namesTool(member *jsontree.Value) bool {
 }
 
 func isName(member *jsontree.Value) bool {
-	return member.Kind == jsontree.String && (align.IsToolKey(member.Key) || member.Key == "action")
+	return member.Kind == jsontree.String && (isToolKey(member.Key) || member.Key == "action")
 }
 
 // callOf takes the name, the id and the arguments out of one object.
@@ -211,9 +208,9 @@ func (r *reader) callOf(whole *Call, v *jsontree.Value, path jsontree.Path, isWr
 	for i, member := range v.Kids {
 		switch {
 		case i == nameAt, member == arguments:
-		case arguments == nil && align.IsArgumentsKey(member.Key) && call.Name != "" && !isPlainField(fields, member):
+		case arguments == nil && IsArgumentsKey(member.Key) && call.Name != "" && !isPlainField(fields, member):
 			arguments = member
-		case align.IsCallDetail(member.Key) && (!fields.HasField(member.Key) || slices.ContainsFunc(v.Kids, holdsArguments)):
+		case isCallDetail(member.Key) && (!fields.HasField(member.Key) || slices.ContainsFunc(v.Kids, holdsArguments)):
 			if strings.HasSuffix(member.Key, "id") {
 				call.ID = member.Text
 			}
@@ -224,7 +221,7 @@ func (r *reader) callOf(whole *Call, v *jsontree.Value, path jsontree.Path, isWr
 	isField := func(member *jsontree.Value) bool { return fields.HasField(member.Key) }
 	// An unknown name makes a call only in a form that data would not have.
 	hasOnlyArguments := arguments != nil && arguments.Kind == jsontree.Object && others.Kids == nil
-	isExact := hasOnlyArguments && align.IsSurelyCall(v) && !strings.Contains(call.Name, " ")
+	isExact := hasOnlyArguments && IsSurelyCall(v) && !strings.Contains(call.Name, " ")
 	isFlat := arguments == nil && !slices.ContainsFunc(others.Kids, func(member *jsontree.Value) bool { return !isField(member) })
 	isDefinition := arguments != nil && others.Get("description") != nil
 	isPlainlyCall := isExact || isKnown && (arguments != nil || isFlat)
@@ -248,7 +245,7 @@ func isPlainField(fields schema.Set, member *jsontree.Value) bool {
 }
 
 func holdsArguments(member *jsontree.Value) bool {
-	return align.IsArgumentsKey(member.Key) && (member.Kind == jsontree.Object || strings.HasPrefix(member.Text, "{"))
+	return IsArgumentsKey(member.Key) && (member.Kind == jsontree.Object || strings.HasPrefix(member.Text, "{"))
 }
 
 // take makes the value at a path the call's arguments, with what the reading of the whole says of that part.

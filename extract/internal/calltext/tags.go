@@ -4,7 +4,6 @@ import (
 	"html"
 	"strings"
 
-	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/lenient"
 	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/jsontree"
@@ -101,11 +100,11 @@ func memberOf(n schema.Set, key string, budget *limit.Budget) schema.Set {
 		return n.Member(key, budget)
 	}
 	var found schema.Set
-	folded := align.FoldKey(key)
+	folded := chars.FoldKey(key)
 	for f := range schema.Set(n.Possible()).Fields() {
 		budget.Spend(placeCost)
 		// Text is the reading that loses nothing.
-		if align.FoldKey(f.Name) == folded && (found == nil || f.Node.Set().Kinds() == jsontree.String) {
+		if chars.FoldKey(f.Name) == folded && (found == nil || f.Node.Set().Kinds() == jsontree.String) {
 			found = f.Node.Set()
 		}
 	}
@@ -118,9 +117,9 @@ func memberOf(n schema.Set, key string, budget *limit.Budget) schema.Set {
 // IsStray reports whether n lists its fields, and the key is no spelling of one.
 func IsStray(n schema.Set, key string) bool {
 	n = n.Possible()
-	folded := align.FoldKey(key)
+	folded := chars.FoldKey(key)
 	for f := range n.Fields() {
-		if align.FoldKey(f.Name) == folded {
+		if chars.FoldKey(f.Name) == folded {
 			return false
 		}
 	}

@@ -61,10 +61,12 @@ var families = []family{
 	{role: reasoning, openers: []string{"Here is my thought process:"}, closers: []string{"Here is my response:"}},
 	{role: reasoning, openers: []string{"Here are my reasoning steps:"}, closers: []string{"[BEGIN FINAL RESPONSE]"}},
 	{role: Answer, names: []string{"answer", "final_answer", "output", "result", "response", "solution", "json", "message", "box"}},
-	{role: Call, names: []string{"function", "invoke", "python_tag", "action"},
-		endings: []string{"tool_call", "tool_calls", "toolcall", "tool_use", "tool_request", "function_call", "function_calls", "functioncall"}},
+	{role: Call, names: []string{"function", "invoke", "python_tag", "action"}, endings: CallEndings},
 	{role: Argument, names: []string{"parameter", "param", "arg", "argument", "arg_value"}},
 }
+
+// CallEndings end the names of tags that only calls stand in.
+var CallEndings = []string{"tool_call", "tool_calls", "toolcall", "tool_use", "tool_request", "function_call", "function_calls", "functioncall", "tool_calls_section"}
 
 // callParts are the tags in a call that hold its name, or all its arguments.
 var callParts = []string{"name", "tool", "tool_name", "function_name", "server_name", "id", "arguments", "parameters", "args", "params", "input", "tool_input", "json", "code", "pre"}

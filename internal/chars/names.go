@@ -2,6 +2,8 @@ package chars
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -28,4 +30,21 @@ func Nearest(word string, names []string, mostEdits int) (nearest string) {
 		}
 	}
 	return nearest
+}
+
+// FoldKey is the same for a key's spellings: any letter case, snake, kebab or camel.
+// A leading underscore is kept, since "_id" and "id" are different fields.
+func FoldKey(key string) string {
+	rest := strings.TrimLeft(key, "_")
+	folded := append(make([]byte, 0, len(key)), key[:len(key)-len(rest)]...)
+	for _, r := range rest {
+		switch {
+		case r == '_', r == '-', r == ' ', r == '\\':
+		case 'a' <= r && r <= 'z':
+			folded = append(folded, byte(r))
+		default:
+			folded = utf8.AppendRune(folded, unicode.ToLower(r))
+		}
+	}
+	return View(folded)
 }

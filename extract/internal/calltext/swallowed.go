@@ -1,4 +1,4 @@
-package align
+package calltext
 
 import (
 	"slices"
@@ -37,9 +37,9 @@ func afterFirstQuote(text string) string {
 	return ""
 }
 
-// swallowedPart returns the rest of a string from where its own argument ends or another starts; or "".
+// SwallowedPart returns the rest of a string from where its own argument ends or another starts; or "".
 // Real markup closes what it opens, and opens what it closes.
-func swallowedPart(member *jsontree.Value) string {
+func SwallowedPart(member *jsontree.Value) string {
 	text := member.Text
 	if member.Kind != jsontree.String || !MayHaveSwallowed(text, member.Key) {
 		return ""
@@ -68,8 +68,8 @@ func strayCloser(member *jsontree.Value) int {
 	return -1
 }
 
-// opensArgument reports whether a text starts with the named argument as a key, or has a tag that opens it.
-func opensArgument(text, name string) bool {
+// OpensArgument reports whether a text starts with the named argument as a key, or has a tag that opens it.
+func OpensArgument(text, name string) bool {
 	if text == "" {
 		return false
 	}
