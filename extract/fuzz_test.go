@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -103,14 +104,53 @@ func checkQuickWay(t *testing.T, v *validator.Validator, text string) {
 	}
 }
 
+// checkQuickCall is checkQuickWay for arguments, which only the full way writes anew.
+func checkQuickCall(t *testing.T, tools *validator.Tools, name, arguments string) {
+	t.Helper()
+	cast := func() string {
+		calls, err := castCalls(extract.Turn{Calls: []extract.Call{{Name: name, Arguments: arguments}}}, tools)
+		if err == nil && calls.Calls[0].Refusal == nil {
+			calls.Calls[0].Arguments, err = jsontree.Compact(string(calls.Calls[0].Arguments))
+			return fmt.Sprint(summary(calls, err), calls.Calls[0].Repairs)
+		}
+		return summary(calls, err)
+	}
+	quick := cast()
+	extract.WithoutQuickWay(func() {
+		if full := cast(); quick != full {
+			t.Fatalf("%s%s gives %s, but the full way %s", name, arguments, quick, full)
+		}
+	})
+}
+
+func FuzzQuickCalls(f *testing.F) {
+	for _, arguments := range []string{
+		`{"dir": "a", "depth": 2.0}`, `{"dir": "a", "dir": "b"}`, `{"dir": "a", "depht": 2}`, `{"d\u0069r": "C:\new\temp.txt"}`, "{\"dir\": \"\xff\"}",
+		`{"dir": "a', 'depth': '2"}`, `{"dir": "a\u003c/parameter\u003e\u003cparameter name=\"depth\"\u003e2"}`, `{"dir": "a<\/dir><depth>2"}`,
+		`{"path": "src\new", "content": ""}`, `{"path": "a", "content": "x\frac{1}{2}", "mode": 1}`, `{"name": "\ud800", "rows": [[1], []]}`,
+	} {
+		f.Add(arguments)
+	}
+	f.Fuzz(func(t *testing.T, arguments string) {
+		for _, name := range []string{"list", "write", "tag", "set", "now"} {
+			checkQuickCall(t, kit, name, arguments)
+		}
+	})
+}
+
 func TestTheQuickWayOnOtherPeoplesSchemas(t *testing.T) {
 	for _, sample := range append(fixture.Generated(t), fixture.SchemaStore(t)...) {
 		v, err := validator.CompileSchema(sample.Schema)
 		if err != nil {
 			t.Fatal(err)
 		}
+		tools, err := validator.CompileTools([]byte(`[{"name": "f", "parameters": ` + string(sample.Schema) + `}]`))
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, value := range sample.Values {
 			checkQuickWay(t, v, value)
+			checkQuickCall(t, tools, "f", value)
 		}
 	}
 }

@@ -34,7 +34,7 @@ const noAnswer = 'No answer arrived. Answer the request again.\n\nRespond with O
 const cutOff = 'the reply was cut off before its JSON was complete; send the whole answer again, shorter if need be';
 
 const noTool = 'there is no tool "wave"; the tools are: none';
-const notRun = `This call was not run: ${noTool}. Make the call again, corrected.`;
+const notRun = `This call was not run: ${noTool}. Try again.`;
 
 /** The files of --shapes. */
 export const namedShapes = { 'person.json': person, 'count.schema.json': { type: 'integer', minimum: 0 } };

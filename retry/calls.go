@@ -95,10 +95,12 @@ func CheckCalls(turn extract.Turn, tools *validator.Tools, opts ...extract.Optio
 func refusedCall(call extract.CallResult, tools *validator.Tools) CallOutcome {
 	refusal := call.Refusal
 	outcome := CallOutcome{ID: call.ID, Name: call.Name, Reason: refusal.Reason, Error: refusal.Message, Errors: refusal.Issues}
-	lead := "This call was not run: "
+	// Small models take a phrase such as "make the call" for the name of a tool.
+	lead, advice := "This call was not run: ", ". Try again."
 	tool, isKnown := tools.Named(call.Name)
 	if isKnown {
-		lead = "This call of " + chars.Cut(call.Name, 64) + " was not run: "
+		name := chars.Cut(call.Name, 64)
+		lead, advice = "This call of "+name+" was not run: ", ". Correct it, and use "+name+" again."
 	}
 	switch {
 	case tool.Err != nil: // the model has no mistake to fix
@@ -106,9 +108,9 @@ func refusedCall(call extract.CallResult, tools *validator.Tools) CallOutcome {
 	case refusal.Reason == extract.Refused, refusal.Reason == extract.Failed:
 		outcome.Feedback = lead + "the reply did not arrive whole."
 	case isKnown && refusal.Reason != extract.Truncated:
-		outcome.Feedback = lead + problem(refusal, tool.Validator) + ". Make the call again, corrected.\n\nIts arguments: " + plan.Open(tool.Validator.Plan()).Expected()
+		outcome.Feedback = lead + problem(refusal, tool.Validator) + advice + "\n\nIts arguments: " + plan.Open(tool.Validator.Plan()).Expected()
 	default:
-		outcome.Feedback = lead + cmp.Or(refusal.Quoted, refusal.Message) + ". Make the call again, corrected."
+		outcome.Feedback = lead + cmp.Or(refusal.Quoted, refusal.Message) + advice
 	}
 	return outcome
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -67,7 +68,7 @@ func FuzzScanner(f *testing.F) {
 
 // The scanners read a word or a block at a time, so each odd byte is tried at each distance from both ends of a text.
 func TestStringsOfEveryLength(t *testing.T) {
-	for length := range 100 {
+	for length := range 150 {
 		for at := range length + 1 {
 			for _, odd := range []string{"", `\n`, "\x1f", " ", "!", "#", "\x7f", "é", "\xa2", "\xdc"} {
 				body := strings.Repeat("x", at) + odd + strings.Repeat("y", length-at)
@@ -75,6 +76,34 @@ func TestStringsOfEveryLength(t *testing.T) {
 					checkScans(t, body, odd, tail)
 				}
 			}
+		}
+	}
+}
+
+func TestStringsThatAreFullOfEscapes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	pieces := []string{`\\`, `\"`, `\n`, `\u00e9`, `\ud83d\ude42`, "é", "a", "word", strings.Repeat("x", 61)}
+	for range 5000 {
+		quoted, backslashes := `"`, []int(nil)
+		for range random.IntN(60) {
+			piece := pieces[random.IntN(len(pieces))]
+			for at := 0; at < len(piece) && piece[at] == '\\'; at += len(`\ud83d`) {
+				backslashes = append(backslashes, len(quoted)+at)
+			}
+			quoted += piece
+		}
+		quoted += `"`
+		want := decode(t, quoted).(string)
+		if end, _ := ScanString(quoted+`,"\\"`, 0); end != len(quoted) || Unquote(quoted) != want || decode(t, Quote(want)) != want {
+			t.Fatalf("%s ends at %d, and reads as %q", quoted, end, Unquote(quoted))
+		}
+		if got := slices.Collect(Backslashes(quoted)); !slices.Equal(got, backslashes) {
+			t.Fatalf("%s has backslashes at %v, got %v", quoted, backslashes, got)
+		}
+		isEscaped := backslashes != nil
+		all := []StringAt{{`"k"`, 1, "", true, false}, {quoted, 5, "k", false, isEscaped}, {`"l"`, 6 + len(quoted), "", true, false}, {quoted, 11 + len(quoted), "", false, isEscaped}}
+		if got := slices.Collect(Strings(`{"k":` + quoted + `,"l":[` + quoted + `]}`)); !slices.Equal(got, all) {
+			t.Fatalf("got %v, want %v", got, all)
 		}
 	}
 }
