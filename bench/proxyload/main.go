@@ -32,6 +32,8 @@ const (
 	toolCount   = 30
 	streamCount = 500
 	warmUps     = 20
+	// trafficCount requests make enough garbage for the heap to reach the size at which it is collected.
+	trafficCount = 3000
 )
 
 func main() {
@@ -69,9 +71,15 @@ type route struct {
 	pid       int
 }
 
+// A program is a proxy's name and its command.
+type program struct {
+	name    string
+	command []string
+}
+
 // start runs a proxy as a process of its own, so that both pay for the same hops.
-func start(ctx context.Context, name string, command ...string) (_ route, stop func(), _ error) {
-	process := exec.CommandContext(ctx, command[0], command[1:]...)
+func (p program) start(ctx context.Context) (_ route, stop func(), _ error) {
+	process := exec.CommandContext(ctx, p.command[0], p.command[1:]...)
 	stderr, err := process.StderrPipe()
 	if err != nil {
 		return route{}, nil, err
@@ -86,10 +94,10 @@ func start(ctx context.Context, name string, command ...string) (_ route, stop f
 	var listening struct{ URL string }
 	if err := json.NewDecoder(stderr).Decode(&listening); err != nil {
 		stop()
-		return route{}, nil, fmt.Errorf("%s did not start: %w", name, err)
+		return route{}, nil, fmt.Errorf("%s did not start: %w", p.name, err)
 	}
 	go func() { _, _ = io.Copy(io.Discard, stderr) }()
-	return route{name, listening.URL, process.Process.Pid}, stop, nil
+	return route{p.name, listening.URL, process.Process.Pid}, stop, nil
 }
 
 func measure(binaries string, requests int) error {
@@ -100,31 +108,37 @@ func measure(binaries string, requests int) error {
 	if err != nil {
 		return err
 	}
-	plain, stopPlain, err := start(ctx, "plain", self, "-plain", model.URL)
-	if err != nil {
+	plain := program{"plain", []string{self, "-plain", model.URL}}
+	ours := program{"agentcast", []string{filepath.Join(binaries, "agentcast"), "proxy", "--upstream", model.URL, "--listen", "127.0.0.1:0"}}
+	if err := printTimes(ctx, requests, route{name: "direct", url: model.URL}, plain, ours); err != nil {
 		return err
 	}
-	defer stopPlain()
-	ours, stopOurs, err := start(ctx, "agentcast", filepath.Join(binaries, "agentcast"), "proxy", "--upstream", model.URL, "--listen", "127.0.0.1:0")
-	if err != nil {
+	if err := printMemory(ctx, plain, ours); err != nil {
 		return err
-	}
-	defer stopOurs()
-
-	fmt.Printf("%d requests a row, with %d tools; median in ms (and the 10th percentile, which other load moves less)\n", requests, toolCount)
-	for _, w := range workloads {
-		if err := compareTimes(ctx, w, requests, route{name: "direct", url: model.URL}, plain, ours); err != nil {
-			return fmt.Errorf("%s: %w", w.name, err)
-		}
-	}
-	for _, r := range []route{plain, ours} {
-		if err := holdStreams(ctx, r); err != nil {
-			return fmt.Errorf("streams through %s: %w", r.name, err)
-		}
 	}
 	load, err := os.ReadFile("/proc/loadavg")
 	fmt.Printf("load average: %s\n", strings.Fields(string(load) + " unknown")[0])
 	return err
+}
+
+func printTimes(ctx context.Context, requests int, direct route, plain, ours program) error {
+	viaPlain, stopPlain, err := plain.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopPlain()
+	viaOurs, stopOurs, err := ours.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopOurs()
+	fmt.Printf("%d requests a row, with %d tools; median in ms (and the 10th percentile, which other load moves less)\n", requests, toolCount)
+	for _, w := range workloads {
+		if err := compareTimes(ctx, w, requests, direct, viaPlain, viaOurs); err != nil {
+			return fmt.Errorf("%s: %w", w.name, err)
+		}
+	}
+	return nil
 }
 
 // compareTimes takes the routes by turns, so that a change of load falls on all alike.
@@ -174,33 +188,60 @@ func fetch(ctx context.Context, r route, w workload, body []byte) ([]byte, error
 	return io.ReadAll(response.Body)
 }
 
-// holdStreams opens streams that each stop inside a call, and prints the proxy's peak memory.
-func holdStreams(ctx context.Context, r route) error {
-	for _, w := range heldWorkloads {
-		peak, err := peakWithStreams(ctx, r, w)
-		if err != nil {
-			return err
+func printMemory(ctx context.Context, programs ...program) error {
+	fmt.Printf("%d streams that stop inside a call; peak memory in MB (and after %d more requests beside them)\n", streamCount, trafficCount)
+	for _, history := range heldHistories {
+		w := held
+		w.history = history
+		fmt.Printf("%-14s %4d KB", w.name, len(w.request())/1000)
+		for _, p := range programs {
+			idle, busy, err := holdStreams(ctx, p, w)
+			if err != nil {
+				return fmt.Errorf("streams through %s: %w", p.name, err)
+			}
+			fmt.Printf("  %s %3d (%3d)", p.name, idle, busy)
 		}
-		fmt.Printf("%d open streams of %3d KB requests, %-9s  peak %d MB\n", streamCount, len(w.request())/1000, r.name, peak)
+		fmt.Println()
 	}
 	return nil
 }
 
-func peakWithStreams(ctx context.Context, r route, w workload) (megabytes int, _ error) {
+// holdStreams returns the peak with the streams open, and after more traffic. It starts the proxy anew, since a process has only one peak.
+func holdStreams(ctx context.Context, p program, w workload) (idle, busy int, _ error) {
 	ctx, leave := context.WithTimeout(ctx, 2*time.Minute)
 	defer leave()
+	r, stop, err := p.start(ctx)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer stop()
 	body := w.request()
 	for range streamCount {
 		response, err := post(ctx, r, w, body)
 		if err != nil {
-			return 0, err
+			return 0, 0, err
 		}
 		defer response.Body.Close()
 		if line, err := bufio.NewReader(response.Body).ReadString('\n'); err != nil || !strings.HasPrefix(line, "data:") {
-			return 0, errors.Join(fmt.Errorf("a stream began with %q", line), err)
+			return 0, 0, errors.Join(fmt.Errorf("a stream began with %q", line), err)
 		}
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.pid))
+	if idle, err = peakMegabytes(r.pid); err != nil {
+		return 0, 0, err
+	}
+	traffic := workloads[0]
+	body = traffic.request()
+	for range trafficCount {
+		if _, err := fetch(ctx, r, traffic, body); err != nil {
+			return 0, 0, err
+		}
+	}
+	busy, err = peakMegabytes(r.pid)
+	return idle, busy, err
+}
+
+func peakMegabytes(pid int) (int, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		return 0, err
 	}

@@ -31,11 +31,11 @@ var workloads = []workload{
 	{name: "long history", reply: whole(goodArguments), history: longHistory},
 }
 
-// The smaller comes first, since a process has only one peak.
-var heldWorkloads = []workload{
-	{name: "held", reply: streamed(`{"path":"` + strings.Repeat("a", 1000)), isStream: true, stalls: true},
-	{name: "held long", reply: streamed(`{"path":"` + strings.Repeat("a", 1000)), isStream: true, stalls: true, history: longHistory},
-}
+// held stops inside a call, and is sent with each of the heldHistories.
+var (
+	held          = workload{name: "held", reply: streamed(`{"path":"` + strings.Repeat("a", 1000)), isStream: true, stalls: true}
+	heldHistories = []int{0, longHistory, 4 * longHistory}
+)
 
 const tool = `{"type":"function","function":{"name":"tool_%d","description":"%s","parameters":{"type":"object","properties":{` +
 	`"path":{"type":"string","description":"The file to work on."},"limit":{"type":"integer","minimum":1},` +
@@ -70,11 +70,9 @@ func streamed(arguments string) string {
 func answer(out http.ResponseWriter, r *http.Request) {
 	// An error in reading or writing means that the client has gone.
 	_, _ = io.Copy(io.Discard, r.Body)
-	for _, list := range [][]workload{workloads, heldWorkloads} {
-		for _, w := range list {
-			if w.name == r.Header.Get(workloadHeader) {
-				w.send(out, r)
-			}
+	for _, w := range append([]workload{held}, workloads...) {
+		if w.name == r.Header.Get(workloadHeader) {
+			w.send(out, r)
 		}
 	}
 }
