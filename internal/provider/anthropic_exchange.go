@@ -16,15 +16,16 @@ var anthropicWords = finishWords{stop: "end_turn", calls: "tool_use", length: "m
 
 func (anthropicFormat) api() *api { return &anthropic }
 
-func (anthropicFormat) readRequest(x *Exchange, members map[string]string) {
-	x.Schema = cmp.Or(objectAt(members["output_config"], "format", "schema"), objectAt(members["output_format"], "schema"))
+func (anthropicFormat) readRequest(d *Demands, members map[string]string) {
+	d.Schema = cmp.Or(objectAt(members["output_config"], "format", "schema"), objectAt(members["output_format"], "schema"))
 	switch choice := members["tool_choice"]; textAt(choice, "type") {
 	case "none":
-		x.ForbidsCalls = true
+		d.ForbidsCalls = true
 	case "any":
-		x.NeedsCall = true
+		d.NeedsCall = true
 	case "tool":
-		x.NeedsCall, x.Allowed = true, []string{textAt(choice, "name")}
+		d.NeedsCall = true
+		d.allow(textAt(choice, "name"))
 	}
 }
 

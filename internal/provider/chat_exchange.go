@@ -16,24 +16,24 @@ var chatWords = finishWords{stop: "stop", calls: "tool_calls", length: "length",
 
 func (chatFormat) api() *api { return &chat }
 
-func (chatFormat) readRequest(x *Exchange, members map[string]string) {
-	if x.Tools == "" && jsontree.Lookup(members["functions"], "0") != "" {
+func (chatFormat) readRequest(d *Demands, members map[string]string) {
+	if d.Tools == "" && hasItems(members["functions"]) {
 		return // the older form has its own calls and results, and is not checked
 	}
 	format := members["response_format"]
 	if kind := textAt(format, "type"); kind == "json_schema" || kind == "json_object" {
-		x.Schema = cmp.Or(objectAt(format, "json_schema", "schema"), objectAt(format, "schema"), `{"type":"object"}`)
+		d.Schema = cmp.Or(objectAt(format, "json_schema", "schema"), objectAt(format, "schema"), `{"type":"object"}`)
 	}
 	choice := members["tool_choice"]
 	mode := cmp.Or(textAt(choice), textAt(choice, "allowed_tools", "mode"))
 	for _, tool := range append(itemsOf(jsontree.Lookup(choice, "allowed_tools", "tools")), choice) {
 		if name := cmp.Or(textAt(tool, "function", "name"), textAt(tool, "custom", "name")); name != "" {
-			x.Allowed = append(x.Allowed, name)
+			d.allow(name)
 		}
 	}
-	isNamed := mode == "" && x.Allowed != nil
-	x.NeedsCall = isNamed || mode == "required" || mode == "any"
-	x.ForbidsCalls = mode == "none"
+	isNamed := mode == "" && d.Allowed != nil
+	d.NeedsCall = isNamed || mode == "required" || mode == "any"
+	d.ForbidsCalls = mode == "none"
 }
 
 func (chatFormat) choices(body object, isEvent bool) (count int) {

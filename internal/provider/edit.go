@@ -31,6 +31,21 @@ func with(object, key, value string) string {
 	return "{" + strings.Join(members, ",") + "}"
 }
 
+// appended adds items to the list under a key. It copies the object only once, since that may be a whole request.
+func appended(object, key string, items []string) string {
+	var list jsontree.Element
+	for member := range jsontree.Elements(object) {
+		if member.Key == key {
+			list = member
+		}
+	}
+	if !hasItems(list.Text) {
+		return with(object, key, listOf(items))
+	}
+	closer := list.Offset + len(list.Text) - 1
+	return object[:closer] + "," + strings.Join(items, ",") + object[closer:]
+}
+
 func without(object string, keys ...string) string {
 	for _, key := range keys {
 		object = with(object, key, "")
@@ -53,6 +68,10 @@ func itemsOf(list string) (items []string) {
 		items = append(items, item.Text)
 	}
 	return items
+}
+
+func hasItems(list string) bool {
+	return chars.At(list, 0) == '[' && chars.At(list, jsontree.SkipSpace(list, 1)) != ']'
 }
 
 func listOf(items []string) string { return "[" + strings.Join(items, ",") + "]" }
@@ -126,8 +145,8 @@ func (p *pile) add(delta object, skipped ...string) (growth int) {
 		size := len(value)
 		isAlike := isKnown && value[0] == raw[0]
 		switch {
-		case isAlike && isEmptyList(raw):
-		case isAlike && raw[0] == '[' && !isEmptyList(chars.View(value)):
+		case isAlike && raw[0] == '[' && !hasItems(raw):
+		case isAlike && hasItems(chars.View(value)):
 			value[size-1] = ','
 			value = append(value, raw[1:]...)
 		case isAlike && raw[0] == '"' && slices.Contains(pieceKeys, key):
@@ -144,8 +163,6 @@ func (p *pile) add(delta object, skipped ...string) (growth int) {
 	}
 	return growth
 }
-
-func isEmptyList(text string) bool { return text[0] == '[' && text[jsontree.SkipSpace(text, 1)] == ']' }
 
 func (p *pile) String() string {
 	members := make([]string, len(p.keys))

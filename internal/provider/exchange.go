@@ -15,13 +15,8 @@ import (
 // It is the [Conversation] of a proxy.
 type Exchange struct {
 	// Body is the request as it is to be sent next.
-	Body string
-	// Tools is the list of definitions, and Schema the JSON Schema that binds the answer. Either may be empty.
-	Tools, Schema string
-	IsStream      bool
-	// NeedsCall and ForbidsCalls come from tool_choice. So does Allowed, which is nil if any tool is.
-	NeedsCall, ForbidsCalls bool
-	Allowed                 []string
+	Body     string
+	IsStream bool
 
 	format format
 	// reply is the latest, and spent the usage of those before it.
@@ -32,10 +27,32 @@ type Exchange struct {
 	frames []Event
 }
 
+// Demands are what a request asks of each turn.
+type Demands struct {
+	// Tools is the list of definitions, and Schema the JSON Schema that binds the answer. Either may be empty.
+	// They are parts of the request's text, and keep all of it in memory.
+	Tools, Schema string
+	ToolChoice
+}
+
+// A ToolChoice is a request's tool_choice.
+type ToolChoice struct {
+	NeedsCall, ForbidsCalls bool
+	// Allowed is nil if any tool is.
+	Allowed []string
+}
+
+func (c *ToolChoice) allow(name string) { c.Allowed = append(c.Allowed, strings.Clone(name)) }
+
+// Allows reports whether a tool may be called.
+func (c *ToolChoice) Allows(name string) bool {
+	return !c.ForbidsCalls && (c.Allowed == nil || slices.Contains(c.Allowed, name))
+}
+
 // A format is an API whose requests and responses can be written as well as read.
 type format interface {
 	api() *api
-	readRequest(x *Exchange, members map[string]string)
+	readRequest(d *Demands, members map[string]string)
 	// choices returns the number of answers in a whole response, or as far as an event shows.
 	choices(body object, isEvent bool) int
 	// sort says whether an event must be held, and keeps what is needed to send the turn back.
@@ -60,20 +77,21 @@ func NewExchange(urlPath string) *Exchange {
 }
 
 // ReadRequest takes the client's body. It looks only at what it needs, and leaves the rest for the provider to judge.
-func (x *Exchange) ReadRequest(body string) error {
+func (x *Exchange) ReadRequest(body string) (d Demands, _ error) {
 	if asObject(body) != body || !jsontree.Splits(body) {
-		return errors.New("the request is not a JSON object")
+		return d, errors.New("the request is not a JSON object")
 	}
 	members := map[string]string{}
 	for member := range jsontree.Elements(body) {
 		members[member.Key] = member.Text
 	}
-	x.Body, x.IsStream = body, members["stream"] == "true"
-	if tools := members["tools"]; jsontree.Lookup(tools, "0") != "" {
-		x.Tools = tools
+	x.Body = body
+	x.IsStream = members["stream"] == "true"
+	if hasItems(members["tools"]) {
+		d.Tools = members["tools"]
 	}
-	x.format.readRequest(x, members)
-	return nil
+	x.format.readRequest(&d, members)
+	return d, nil
 }
 
 // noAnswer stands for a blank turn, which providers reject.
@@ -90,9 +108,7 @@ func (x *Exchange) Correct(turn Turn, feedback Feedback) {
 			calls[i].Arguments = with("", "invalid_json", jsontree.Quote(call.Arguments))
 		}
 	}
-	messages := itemsOf(jsontree.Lookup(x.Body, "messages"))
-	messages = append(messages, x.format.correction(x.reply, turn, calls, feedback)...)
-	x.Body = with(x.Body, "messages", listOf(messages))
+	x.Body = appended(x.Body, "messages", x.format.correction(x.reply, turn, calls, feedback))
 	x.spent = summed(x.spent, x.reply.usage)
 	x.isRetry = true
 }

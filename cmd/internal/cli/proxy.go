@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -15,6 +16,10 @@ import (
 
 	"github.com/agentcast/agentcast/cmd/internal/proxy"
 )
+
+// proxyGCPercent is far below Go's 100, which would double the memory of the requests that open streams hold.
+// Those have no pointers, so collecting often is cheap.
+const proxyGCPercent = 20
 
 func (a *app) proxyCommand() *cobra.Command {
 	var config proxy.Config
@@ -45,6 +50,9 @@ func (a *app) proxy(ctx context.Context, config proxy.Config) error {
 	}
 	if config.Timeout <= 0 {
 		return errors.New("--timeout must be more than 0")
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(proxyGCPercent)
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()

@@ -2,7 +2,6 @@
 package proxy
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"time"
 
 	"github.com/agentcast/agentcast/cmd/internal/web"
-	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/provider"
 	"github.com/agentcast/agentcast/validator"
 )
@@ -73,7 +71,7 @@ func routes(target *url.URL, config Config) http.Handler {
 			r.SetURL(target)
 			r.Out.URL.RawQuery = r.In.URL.RawQuery
 		},
-		Transport: newUpstream(config.Timeout), BufferPool: new(buffers),
+		Transport: newUpstream(config.Timeout), BufferPool: &buffers,
 		ErrorLog: log.New(io.Discard, "", 0), ErrorHandler: p.unreachable, // its errors can quote a URL or a response
 	}
 	metrics := p.handler(p.cache)
@@ -121,9 +119,10 @@ func (p *proxy) serve(w http.ResponseWriter, r *http.Request) {
 // read takes a request into its exchange, and compiles its rules. They are nil if there is nothing to check.
 func (p *proxy) read(w http.ResponseWriter, r *http.Request, body io.Reader, exchange *provider.Exchange) (*rules, *failure) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(clientTimeout)) // net/http lifts it at the body's end
-	text, err := readAll(body, r.ContentLength)
+	var demands provider.Demands
+	text, err := readAll(body)
 	if err == nil {
-		err = exchange.ReadRequest(text)
+		demands, err = exchange.ReadRequest(text)
 	}
 	switch {
 	case errors.Is(err, web.ErrBusy):
@@ -134,25 +133,14 @@ func (p *proxy) read(w http.ResponseWriter, r *http.Request, body io.Reader, exc
 		return nil, &failure{http.StatusRequestTimeout, "request_timeout", "the body did not arrive in time"}
 	case err != nil:
 		return nil, &failure{http.StatusBadRequest, "bad_request", err.Error()}
-	case exchange.Tools == "" && exchange.Schema == "":
+	case demands.Tools == "" && demands.Schema == "":
 		return nil, nil
 	}
-	rules, err := compileRules(r.Context(), p.cache, exchange)
+	rules, err := compileRules(r.Context(), p.cache, demands)
 	if err != nil {
 		return nil, &failure{http.StatusBadRequest, "bad_schema", err.Error()}
 	}
 	return rules, nil
-}
-
-// readAll reads up to maxBody. It trusts the announced size only as far as one block.
-func readAll(from io.Reader, size int64) (string, error) {
-	const slack = 512 // lets the last read see the end without growing the buffer
-	data := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), web.Block)+slack))
-	_, err := data.ReadFrom(io.LimitReader(from, maxBody+1))
-	if data.Len() > maxBody {
-		return "", errTooLarge
-	}
-	return chars.View(data.Bytes()), err
 }
 
 func withBody(r *http.Request, body string) *http.Request {

@@ -26,17 +26,18 @@ const (
 	reasonChoice    = "tool_choice"
 )
 
-// rules are what one request asks of a turn.
+// rules are what one request asks of a turn. They keep no part of its text, which a retry replaces.
 type rules struct {
-	request *provider.Exchange
-	tools   *validator.Tools
+	provider.ToolChoice
+	hasTools bool
+	tools    *validator.Tools
 	// answer is nil unless a schema binds it.
 	answer     *validator.Validator
 	cancelling extract.Option
 }
 
-func compileRules(ctx context.Context, cache *validator.Cache, request *provider.Exchange) (r *rules, err error) {
-	r = &rules{request: request, cancelling: extract.WithContext(ctx)}
+func compileRules(ctx context.Context, cache *validator.Cache, request provider.Demands) (r *rules, err error) {
+	r = &rules{ToolChoice: request.ToolChoice, hasTools: request.Tools != "", cancelling: extract.WithContext(ctx)}
 	if r.tools, err = cache.CompileTools(chars.Bytes(cmp.Or(request.Tools, "[]"))); err != nil {
 		return nil, fmt.Errorf("the request's tools cannot be checked: %w", err)
 	}
@@ -58,7 +59,7 @@ func (r *rules) sieve() *extract.Sieve {
 	return extract.NewSieve(r.tools, r.cancelling)
 }
 
-func (r *rules) readsText() bool { return r.request.Tools != "" && !r.request.ForbidsCalls }
+func (r *rules) readsText() bool { return r.hasTools && !r.ForbidsCalls }
 
 // judge finds what the client may get of a turn, or what is wrong with it. An error ends the request.
 func (r *rules) judge(turn provider.Turn, native []provider.WireCall, hasError bool) (*judgement, error) {
@@ -121,9 +122,8 @@ func (r *rules) checkCalls(j *judgement, turn provider.Turn, native []provider.W
 			call.WireCall = native[i]
 		}
 		call.Name = checked.Name
-		isAllowed := !r.request.ForbidsCalls && (r.request.Allowed == nil || slices.Contains(r.request.Allowed, call.Name))
 		switch {
-		case !isAllowed && (isKnown || r.request.ForbidsCalls):
+		case r.ForbidsCalls, isKnown && !r.Allows(call.Name):
 			call.isMisdirected = true
 			call.feedback = "This call was not run: that tool may not be called now." + r.advice()
 			j.fault = &fault{reasonChoice, fmt.Sprintf("call %d: tool_choice does not allow %.64q", i+1, call.Name), call.feedback}
@@ -138,18 +138,17 @@ func (r *rules) checkCalls(j *judgement, turn provider.Turn, native []provider.W
 // needsCall is false where a tool that the provider runs may have met the need, since its calls are not read.
 func (r *rules) needsCall() bool {
 	isProviders := func(tool validator.Tool) bool {
-		mayBeChosen := r.request.Allowed == nil || slices.Contains(r.request.Allowed, tool.Name)
-		return mayBeChosen && tool.OwnType != "" && !tool.TakesText()
+		return r.Allows(tool.Name) && tool.OwnType != "" && !tool.TakesText()
 	}
-	return r.request.NeedsCall && r.request.Tools != "" && !slices.ContainsFunc(r.tools.All(), isProviders)
+	return r.NeedsCall && r.hasTools && !slices.ContainsFunc(r.tools.All(), isProviders)
 }
 
 func (r *rules) advice() string {
 	switch {
-	case r.request.ForbidsCalls:
+	case r.ForbidsCalls:
 		return " Answer without calling a tool."
-	case r.request.Allowed != nil:
-		return " Call " + strings.Join(r.request.Allowed, " or ") + "."
+	case r.Allowed != nil:
+		return " Call " + strings.Join(r.Allowed, " or ") + "."
 	}
 	return " Call one of the tools."
 }

@@ -71,7 +71,7 @@ func (s *session) attempt(r *http.Request) (loop.Verdict, error) {
 	if response.StatusCode/100 != 2 {
 		return loop.Verdict{}, s.relayError(head, body)
 	}
-	reply, err := s.receive(head, body, response.ContentLength)
+	reply, err := s.receive(head, body)
 	if err != nil {
 		return loop.Verdict{}, err
 	}
@@ -92,7 +92,7 @@ func decoded(response *http.Response) (*bufio.Reader, error) {
 }
 
 func (s *session) relayError(head *http.Response, body io.Reader) error {
-	text, err := readAll(body, 0)
+	text, err := readAll(body)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (s *session) relayError(head *http.Response, body io.Reader) error {
 }
 
 // receive reads a reply in the form that it has, whichever was asked for.
-func (s *session) receive(head *http.Response, body *bufio.Reader, size int64) (*provider.Reply, error) {
+func (s *session) receive(head *http.Response, body *bufio.Reader) (*provider.Reply, error) {
 	first, err := body.Peek(1)
 	if err != nil {
 		return nil, brokeOff(err)
@@ -116,7 +116,7 @@ func (s *session) receive(head *http.Response, body *bufio.Reader, size int64) (
 	if isStream := isAgreed || startsEvent && (isLabelled || s.exchange.IsStream); isStream {
 		return s.receiveStream(head, body)
 	}
-	text, err := readAll(body, size)
+	text, err := readAll(body)
 	if err != nil {
 		return nil, brokeOff(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/agentcast/agentcast/extract"
@@ -105,46 +106,40 @@ func (p *prose) continueIn(m *provider.Mend, text string, isRetry bool) {
 type outlet struct {
 	// pipe takes one write at a time, so a keep-alive falls between events. A write fails only if the client has left, which ends the request.
 	pipe      *io.PipeWriter
-	ticker    *time.Ticker
-	done      chan struct{}
-	isTicking bool
+	timer     *time.Timer
+	isHolding atomic.Bool
 }
 
+// newOutlet makes itself the body of a response.
 func newOutlet(head *http.Response) *outlet {
-	body, pipe := io.Pipe()
-	head.Body, head.ContentLength = body, -1
+	o := &outlet{}
+	head.Body, o.pipe = io.Pipe()
+	head.ContentLength = -1
 	head.Header.Del("Content-Length")
-	o := &outlet{pipe: pipe, ticker: time.NewTicker(keepAliveInterval), done: make(chan struct{}), isTicking: true}
-	go o.keepAlive()
+	o.timer = time.AfterFunc(keepAliveInterval, o.keepAlive)
+	o.isHolding.Store(true)
 	return o
 }
 
 func (o *outlet) keepAlive() {
-	for {
-		select {
-		case <-o.ticker.C:
-			_, _ = io.WriteString(o.pipe, provider.KeepAlive)
-		case <-o.done:
-			return
-		}
+	if o.isHolding.Load() {
+		_, _ = io.WriteString(o.pipe, provider.KeepAlive)
+		o.timer.Reset(keepAliveInterval)
 	}
 }
 
 func (o *outlet) send(events string, isHolding bool) {
+	wasHolding := o.isHolding.Swap(isHolding)
 	if events != "" {
 		_, _ = io.WriteString(o.pipe, events)
 	}
-	switch {
-	case !isHolding:
-		o.ticker.Stop()
-	case events != "" || !o.isTicking:
-		o.ticker.Reset(keepAliveInterval)
+	if startsWait := isHolding && (events != "" || !wasHolding); startsWait {
+		o.timer.Reset(keepAliveInterval)
 	}
-	o.isTicking = isHolding
 }
 
 func (o *outlet) end(events string) {
-	close(o.done)
 	o.send(events, false)
+	o.timer.Stop()
 	o.pipe.Close()
 }

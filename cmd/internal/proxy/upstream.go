@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 )
 
@@ -60,17 +59,3 @@ func (b *watchedBody) Close() error {
 	b.alarm.Stop()
 	return b.ReadCloser.Close()
 }
-
-// buffers are for copying responses. Each open stream has one, so they are smaller than ReverseProxy's own.
-type buffers struct{ pool sync.Pool }
-
-type buffer [8 << 10]byte
-
-func (b *buffers) Get() []byte {
-	if kept, isKept := b.pool.Get().(*buffer); isKept {
-		return kept[:]
-	}
-	return new(buffer)[:]
-}
-
-func (b *buffers) Put(used []byte) { b.pool.Put((*buffer)(used)) }
