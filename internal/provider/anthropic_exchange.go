@@ -36,15 +36,20 @@ func (anthropicFormat) sort(r *Reply, e *Event, data object) {
 	case "message_start":
 		message := data.object("message")
 		r.usage = message.raw("usage")
-		e.isFrame, e.mustWait = true, message.first("content") != nil
+		e.isFrame = true
+		e.mustWait = message.first("content") != nil
 		for block := range message.objects("content") {
 			r.pile(strconv.Itoa(len(r.piles))).add(block)
 		}
 	case "content_block_start":
 		block := data.object("content_block")
 		r.pile(index).add(block)
-		e.isFrame, e.mustWait = true, block.text("type") == "tool_use"
+		e.isFrame = true
+		e.mustWait = block.text("type") == "tool_use"
 		e.isPreface = block.text("type") == "text" // its text may all be a call, and the API rejects an empty block in a history
+		if r.exchange.isRetry && isThinking(block.text("type")) {
+			*e = Event{} // without its start, the block's other events are dropped too
+		}
 	case "content_block_delta":
 		block := r.pile(index)
 		r.size += block.add(data.object("delta"), "type", "citation")
@@ -63,6 +68,22 @@ func (anthropicFormat) isMisshapen(call *draftCall) bool {
 	return jsontree.IsString(jsontree.Lookup(call.wire, "input")) || strings.TrimSpace(call.text()) == "null"
 }
 
+// isThinking is true for the blocks that are signed together with the messages before them. The API rejects a history that
+// has one after other messages, or those of two responses in one message. So the client gets the first attempt's, and no retry's.
+// See https://platform.claude.com/docs/build-with-claude/preserved-thinking.
+func isThinking(kind string) bool { return kind == "thinking" || kind == "redacted_thinking" }
+
+// openingThinking returns the thinking that a response starts with. Any later is bound to blocks that the client does not get.
+func openingThinking(body string) []string {
+	blocks := itemsOf(jsontree.Lookup(body, "content"))
+	for i, block := range blocks {
+		if !isThinking(textAt(block, "type")) {
+			return blocks[:i]
+		}
+	}
+	return blocks
+}
+
 func textBlock(text string) string { return `{"type":"text","text":` + jsontree.Quote(text) + "}" }
 
 func callBlock(call WireCall) string {
@@ -75,6 +96,8 @@ func callBlock(call WireCall) string {
 // replacement returns what stands in the place of a block: itself, the new text, the next call, or "". It takes that out of the mend.
 func (m *Mend) replacement(block string) string {
 	switch kind := textAt(block, "type"); {
+	case isThinking(kind) && m.isRetry:
+		return ""
 	case kind == "text" && m.SetsText:
 		text := m.Text
 		m.Text = ""
@@ -155,8 +178,9 @@ func mendStop(holder string, m Mend) string {
 }
 
 func (anthropicFormat) mendBody(x *Exchange, mends []Mend) string {
-	body := strings.TrimPrefix(x.reply.body, "\uFEFF")
-	blocks := mendBlocks(itemsOf(jsontree.Lookup(body, "content")), mends[0])
+	body := x.reply.body
+	blocks := openingThinking(x.firstBody)
+	blocks = append(blocks, mendBlocks(itemsOf(jsontree.Lookup(body, "content")), mends[0])...)
 	return mendStop(with(body, "content", listOf(blocks)), mends[0])
 }
 

@@ -131,7 +131,7 @@ func chatContent(content, text string) string {
 
 // mendChoice changes a choice's message or delta. Only the last piece of a choice gets the new text and calls, and the others lose theirs.
 func mendChoice(choice, key string, m Mend, isLast bool) string {
-	if !m.SetsText && !m.SetsCalls {
+	if !m.isChange() {
 		return choice
 	}
 	given := textAt(choice, "finish_reason")
@@ -155,18 +155,18 @@ func mendChoice(choice, key string, m Mend, isLast bool) string {
 }
 
 func (chatFormat) mendBody(x *Exchange, mends []Mend) string {
-	body := strings.TrimPrefix(x.reply.body, "\uFEFF")
-	choices := slices.DeleteFunc(itemsOf(jsontree.Lookup(body, "choices")), isNoObject)
+	body := x.reply.body
+	choices := choicesOf(body)
 	for i, choice := range choices {
 		choices[i] = mendChoice(choice, "message", mends[i], true)
 	}
 	return with(body, "choices", listOf(choices))
 }
 
-func isNoObject(item string) bool { return item[0] != '{' }
-
-func chunkChoices(e Event) []string {
-	return slices.DeleteFunc(itemsOf(jsontree.Lookup(e.data, "choices")), isNoObject)
+// choicesOf returns those of a response or of a chunk.
+func choicesOf(body string) []string {
+	isNoObject := func(item string) bool { return item[0] != '{' }
+	return slices.DeleteFunc(itemsOf(jsontree.Lookup(body, "choices")), isNoObject)
 }
 
 // choiceIndex is 0 for anything but a small whole number.
@@ -178,18 +178,18 @@ func choiceIndex(choice string) int {
 func (chatFormat) mendEvents(x *Exchange, mends []Mend) []Event {
 	events := x.reply.held
 	// A stream that ends without a finish reason may have no chunk left to carry a mend.
-	hasChunk := slices.ContainsFunc(events, func(e Event) bool { return len(chunkChoices(e)) > 0 })
+	hasChunk := slices.ContainsFunc(events, func(e Event) bool { return len(choicesOf(e.data)) > 0 })
 	if !hasChunk && len(x.frames) > 0 {
 		events = slices.Insert(events, 0, newEvent("", with(x.frames[0].data, "choices", `[{"index":0,"delta":{}}]`)))
 	}
 	var piecesLeft [maxChoices]int
 	for _, e := range events {
-		for _, choice := range chunkChoices(e) {
+		for _, choice := range choicesOf(e.data) {
 			piecesLeft[choiceIndex(choice)]++
 		}
 	}
 	for at, e := range events {
-		data, choices := e.data, chunkChoices(e)
+		data, choices := e.data, choicesOf(e.data)
 		for i, choice := range choices {
 			index := choiceIndex(choice)
 			piecesLeft[index]--

@@ -23,6 +23,8 @@ type Exchange struct {
 	reply   *Reply
 	spent   string
 	isRetry bool
+	// firstBody is the reply to the client's own request, once that has been corrected. It is empty for a stream.
+	firstBody string
 	// frames are the events that the client has got, and that open or close a part of its response.
 	frames []Event
 }
@@ -99,7 +101,8 @@ const noAnswer = "(no answer)"
 
 // Correct adds the latest reply as the model wrote it, with its reasoning and signatures, and then the feedback.
 func (x *Exchange) Correct(turn Turn, feedback Feedback) {
-	calls := withIDs(x.reply.Calls(feedback.Choice))
+	calls := x.reply.Calls(feedback.Choice)
+	setIDs(calls)
 	for i, call := range calls {
 		calls[i].Name = cmp.Or(call.Name, "unnamed")
 		// Providers reject a history with other arguments, and {} would hide the mistake from the model.
@@ -110,6 +113,9 @@ func (x *Exchange) Correct(turn Turn, feedback Feedback) {
 	}
 	x.Body = appended(x.Body, "messages", x.format.correction(x.reply, turn, calls, feedback))
 	x.spent = summed(x.spent, x.reply.usage)
+	if !x.isRetry {
+		x.firstBody = x.reply.body
+	}
 	x.isRetry = true
 }
 
@@ -127,9 +133,8 @@ type WireCall struct {
 
 func (c WireCall) takesText() bool { return textAt(c.wire, "custom", "name") != "" }
 
-// withIDs gives each call an id of its own. New ones have nine letters or digits, as Mistral's template demands.
-func withIDs(calls []WireCall) []WireCall {
-	calls = slices.Clone(calls)
+// setIDs gives each call an id of its own. New ones have nine letters or digits, as Mistral's template demands.
+func setIDs(calls []WireCall) {
 	isTaken := map[string]bool{"": true}
 	for i := range calls {
 		if isTaken[calls[i].ID] {
@@ -137,7 +142,6 @@ func withIDs(calls []WireCall) []WireCall {
 		}
 		isTaken[calls[i].ID] = true
 	}
-	return calls
 }
 
 // A Mend is what the client gets of one choice. The zero value leaves it as it is.
@@ -151,7 +155,11 @@ type Mend struct {
 	Ending Ending
 	// voided is the number of calls that go without a replacement, before the first that gets one.
 	voided int
+	// isRetry is set if the choice answers another conversation than the client's.
+	isRetry bool
 }
+
+func (m Mend) isChange() bool { return m.SetsText || m.SetsCalls }
 
 // finishWords are an API's finish reasons.
 type finishWords struct{ stop, calls, length, refusal string }
@@ -176,13 +184,15 @@ func (m *Mend) reason(given string, words finishWords) string {
 func (x *Exchange) Respond(mends []Mend) string {
 	r := x.reply
 	first := &mends[0]
+	first.isRetry = x.isRetry
 	first.voided = r.choices[0].draft.voided
 	if first.voided > 0 && !first.SetsCalls { // those have not been checked
-		first.Calls, first.SetsCalls = r.Calls(0), true
+		first.Calls = r.Calls(0)
+		first.SetsCalls = true
 	}
-	isChanged := x.isRetry || slices.ContainsFunc(mends, func(m Mend) bool { return m.SetsText || m.SetsCalls })
-	for i := range mends {
-		mends[i].Calls = withIDs(mends[i].Calls)
+	isChanged := x.isRetry || slices.ContainsFunc(mends, Mend.isChange)
+	for _, m := range mends {
+		setIDs(m.Calls)
 	}
 	switch {
 	case !isChanged && r.IsStream:
@@ -190,7 +200,7 @@ func (x *Exchange) Respond(mends []Mend) string {
 	case r.IsStream:
 		return joined(x.format.mendEvents(x, mends))
 	case !isChanged, r.isBareError:
-		return r.body
+		return r.raw
 	case !x.isRetry:
 		return x.format.mendBody(x, mends)
 	}

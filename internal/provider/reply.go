@@ -2,7 +2,6 @@ package provider
 
 import (
 	"errors"
-	"slices"
 	"strings"
 )
 
@@ -14,9 +13,10 @@ type Reply struct {
 
 	exchange *Exchange
 	// choices has a reader for each answer.
-	choices     []*Stream
-	body, usage string
-	isBareError bool
+	choices []*Stream
+	// raw is a whole response as it came, and body the same without a byte order mark.
+	raw, body, usage string
+	isBareError      bool
 	// held are the events that the client has not got, and size the bytes that they and the piles take.
 	held []Event
 	size int
@@ -33,21 +33,25 @@ var ErrGarbage = errors.New("the upstream's response is not in the form of the r
 
 // ReadBody takes a whole response as the latest reply.
 func (x *Exchange) ReadBody(text string) (*Reply, error) {
-	body, err := parse(strings.TrimPrefix(text, "\uFEFF"))
+	unmarked := strings.TrimPrefix(text, "\uFEFF")
+	body, err := parse(unmarked)
 	if err != nil || body[0].raw[0] != '{' {
 		return nil, ErrGarbage
 	}
-	r := &Reply{exchange: x, body: text, usage: body.raw("usage")}
+	r := &Reply{exchange: x, raw: text, body: unmarked, usage: body.raw("usage")}
 	a := x.format.api()
 	if !a.isResponse(body) {
-		a, r.isBareError = &bareError, true
+		a = &bareError
+		r.isBareError = true
 	}
 	r.HasError = body.isFilled("error") || r.isBareError && isBareError(body)
-	if r.isBareError && !r.HasError || !r.grow(x.format.choices(body, false)) {
+	isOtherJSON := r.isBareError && !r.HasError
+	if isOtherJSON || !r.grow(x.format.choices(body, false)) {
 		return nil, ErrGarbage
 	}
 	for _, s := range r.choices {
-		s.api, s.draft.isEnded = a, true
+		s.api = a
+		s.draft.isEnded = true
 		a.read(&s.draft, body)
 	}
 	x.reply = r
@@ -103,7 +107,7 @@ func (r *Reply) Turns() ([]Turn, error) {
 func (r *Reply) Calls(choice int) []WireCall {
 	d := &r.choices[choice].draft
 	read := d.turn().Calls
-	calls := slices.Grow([]WireCall(nil), len(read))
+	var calls []WireCall
 	for i, drafted := range inOrder(d.calls) {
 		call := WireCall{Call: read[i], wire: drafted.wire}
 		if call.takesText() {
