@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,18 +28,25 @@ type rig struct {
 
 func newRig(tb testing.TB, args ...string) *rig {
 	r := &rig{}
-	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		body, _ := io.ReadAll(request.Body)
-		r.mu.Lock()
-		answer := r.script[min(len(r.asked), len(r.script)-1)]
-		r.asked = append(r.asked, string(body))
-		r.mu.Unlock()
-		answer(w, request)
-	}))
+	model := httptest.NewServer(r)
 	tb.Cleanup(model.Close)
 	r.upstream = model.URL
-	r.webServer = startWeb(tb, program(tb, "agentcast", append([]string{"proxy", "--listen", ":0", "--upstream", model.URL + "/base"}, args...)...))
+	r.webServer = startWeb(tb, proxyFor(tb, model.URL, args...))
 	return r
+}
+
+func proxyFor(tb testing.TB, upstream string, args ...string) *exec.Cmd {
+	return program(tb, "agentcast", append([]string{"proxy", "--listen", ":0", "--upstream", upstream + "/base"}, args...)...)
+}
+
+// ServeHTTP is the model.
+func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	body, _ := io.ReadAll(request.Body)
+	r.mu.Lock()
+	answer := r.script[min(len(r.asked), len(r.script)-1)]
+	r.asked = append(r.asked, string(body))
+	r.mu.Unlock()
+	answer(w, request)
 }
 
 // play sets the answers to the next requests. The last one repeats.
@@ -157,6 +165,13 @@ func (w wire) write(s said) string {
 	}
 	fmt.Fprintf(&events, chunk+chunk, `{"index":0,"delta":{},"finish_reason":"`+reason+`"}`, "", "", ","+usage)
 	return events.String() + "data: [DONE]\r\n\r\n"
+}
+
+func (w wire) script(turns []said) (script []http.HandlerFunc) {
+	for _, turn := range turns {
+		script = append(script, answering(http.StatusOK, w.write(turn)))
+	}
+	return script
 }
 
 func (w wire) writeAnthropic(s said, reason string) string {

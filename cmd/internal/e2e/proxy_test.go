@@ -89,11 +89,7 @@ func TestProxyTurns(t *testing.T) {
 	for _, c := range proxyCases {
 		for _, w := range wires {
 			t.Run(c.name+"/"+w.String(), func(t *testing.T) {
-				var script []http.HandlerFunc
-				for _, turn := range c.turns {
-					script = append(script, answering(http.StatusOK, w.write(turn)))
-				}
-				r.play(script...)
+				r.play(w.script(c.turns)...)
 				request := w.request(w.pick(c.more[0], c.more[1]))
 				status, got := r.do(w.path(), request)
 				asked := r.requests()
@@ -190,6 +186,78 @@ func (w wire) checkHistory(t *testing.T, request string, retries int) {
 		if !json.Valid([]byte(jsontree.Unquote(arguments))) {
 			t.Errorf("the arguments %s are not JSON", arguments)
 		}
+	}
+}
+
+// Anthropic rejects a history with thinking that was written after other messages, as a retry's is.
+func TestProxyGivesOnlyTheFirstAttemptsThinking(t *testing.T) {
+	r := newRig(t)
+	for _, w := range wires[2:] {
+		signed := func(signature string, call extract.Call) string {
+			return strings.ReplaceAll(w.write(calling(call)), "SIGNED", signature)
+		}
+		redacted := strings.ReplaceAll(signed("THIRD", rome), `{"type":"thinking"`, `{"type":"redacted_thinking","data":"THIRD"`)
+		for _, last := range []string{signed("THIRD", rome), redacted} {
+			r.play(answering(http.StatusOK, signed("SIGNED", tooLong)), answering(http.StatusOK, signed("SECOND", tooLong)), answering(http.StatusOK, last))
+			_, got := r.do(w.path(), w.request(""))
+			w.checkTurn(t, got, said{"", []extract.Call{rome}, "tool_calls"}, 3)
+			blocks := regexp.MustCompile(`"type":"(\w*thinking|tool_use)"|SIGNED|SECOND|THIRD`).FindAllString(got, -1)
+			if want := []string{`"type":"thinking"`, "SIGNED", `"type":"tool_use"`}; !slices.Equal(blocks, want) {
+				t.Errorf("%v: got %q in %s", w, blocks, got)
+			}
+			if asked := r.requests()[2]; !strings.Contains(asked, "SIGNED") || !strings.Contains(asked, "SECOND") {
+				t.Errorf("%v: the model's own history lacks its thinking: %s", w, asked)
+			}
+		}
+	}
+}
+
+// The client gets only the last attempt's calls, so the model must not think that any other has been run.
+func TestProxyAsksForAllCallsAgain(t *testing.T) {
+	const demand = "None of these calls was run, not even a valid one. " +
+		"Send again, in one response, every call that has not been run: the valid ones unchanged, and the others corrected or replaced."
+	writtenFault := strings.Replace(writtenCall, `"Oslo"`, `"Rome", "days": 30`, 1)
+	r := newRig(t)
+	for name, c := range map[string]struct {
+		more  [2]string
+		turns []said
+		why   string
+	}{
+		"a valid call first":             {turns: []said{calling(oslo, tooLong)}, why: "at most 14"},
+		"a valid call last":              {turns: []said{calling(tooLong, oslo)}, why: "at most 14"},
+		"a valid call that was left out": {turns: []said{calling(oslo, tooLong), calling(tooLong)}, why: "at most 14"},
+		"calls in text":                  {turns: []said{{text: writtenCall + writtenFault}}, why: "at most 14"},
+		"a cut-off call in text":         {turns: []said{{text: writtenCall + writtenCall[:20]}}, why: "cut off"},
+		"another tool":                   {more: thatTool, turns: []said{calling(oslo, clock)}, why: "Call weather"},
+	} {
+		for _, w := range wires {
+			t.Run(name+"/"+w.String(), func(t *testing.T) {
+				r.play(w.script(append(c.turns, calling(oslo, rome)))...)
+				r.do(w.path(), w.request(w.pick(c.more[0], c.more[1])))
+				asked := r.requests()
+				last := asked[len(asked)-1]
+				told := last[strings.LastIndex(last, `"role":"assistant"`):]
+				if strings.Count(told, demand) != 1 || !strings.Contains(told, c.why) {
+					t.Errorf("the model was told %s", told)
+				}
+				if doubt := regexp.MustCompile(`only those|what is missing`).FindString(told); doubt != "" {
+					t.Errorf("%q suggests that some calls need not come again, in %s", doubt, told)
+				}
+			})
+		}
+	}
+}
+
+func TestProxyKeepsTheHistoryOfAResponseWithAByteOrderMark(t *testing.T) {
+	r := newRig(t)
+	for _, w := range []wire{wires[0], wires[2]} {
+		marked := func(call extract.Call) http.HandlerFunc {
+			return answering(http.StatusOK, "\uFEFF"+w.write(calling(call)))
+		}
+		r.play(marked(tooLong), marked(rome))
+		_, got := r.do(w.path(), w.request(""))
+		w.checkTurn(t, got, said{"", []extract.Call{rome}, "tool_calls"}, 2)
+		w.checkHistory(t, r.requests()[1], 1)
 	}
 }
 

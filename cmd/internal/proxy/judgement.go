@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/agentcast/agentcast/extract"
@@ -67,17 +68,30 @@ func (j *judgement) noteRepairs(written, value string, repairs []extract.Repair,
 }
 
 // feedback answers every call, since providers reject a call without a result.
-func (j *judgement) feedback() provider.Feedback {
-	const heldBack = "This call is valid, but was not run, because another call of this turn was not. Make it again unchanged, together with the corrected ones."
-	feedback := provider.Feedback{Text: j.fault.feedback}
+// The client gets only the calls of the last attempt, so the model is asked for all of them again, if it may call at all.
+func (j *judgement) feedback(mayCall bool) provider.Feedback {
+	const heldBack = "This call is valid, but was not run."
+	const demand = "\n\nNone of these calls was run, not even a valid one. " +
+		"Send again, in one response, every call that has not been run: the valid ones unchanged, and the others corrected or replaced."
+	text := j.fault.feedback
+	var results []string
 	for _, call := range j.calls {
-		feedback.Results = append(feedback.Results, cmp.Or(call.feedback, heldBack))
+		results = append(results, cmp.Or(call.feedback, heldBack))
 	}
-	if slices.ContainsFunc(j.calls, judgedCall.isValid) {
-		feedback.Text += "\n\nNone of the calls was run. Make the valid ones again too, unchanged."
+	if slices.ContainsFunc(j.calls, judgedCall.isValid) { // the fault's own words are for a caller that runs those
+		text = unusable(j.fault.message)
+		for i, result := range results {
+			text += fmt.Sprintf("\n\nCall %d: %s", i+1, result)
+		}
 	}
-	return feedback
+	if mayCall && len(results) > 0 {
+		text += demand
+		results[len(results)-1] += demand
+	}
+	return provider.Feedback{Text: text, Results: results}
 }
+
+func unusable(why string) string { return "Your previous response could not be used: " + why + "." }
 
 // mend returns what the client gets of a turn without a fault: its valid calls.
 func (j *judgement) mend(turn provider.Turn) provider.Mend {

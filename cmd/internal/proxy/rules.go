@@ -76,7 +76,7 @@ func (r *rules) judge(turn provider.Turn, native []provider.WireCall, hasError b
 	switch {
 	case !hasCalls && outcome.Valid && r.needsCall():
 		const lack = "the reply has no tool call, and one is required"
-		j.fault = &fault{reasonChoice, lack, "Your previous response could not be used: " + lack + "." + r.advice()}
+		j.fault = &fault{reasonChoice, lack, unusable(lack) + r.advice()}
 	case r.answer != nil && !callsTool && !r.needsCall():
 		j.calls = nil
 		return j, r.checkAnswer(j, turn)

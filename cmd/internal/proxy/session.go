@@ -164,7 +164,7 @@ func (s *session) sendBack(turn provider.Turn, choice int, j *judgement) (loop.V
 		return loop.Verdict{}, &failure{http.StatusUnprocessableEntity, j.fault.reason, message}
 	}
 	s.retried(j.fault.reason, s.attempts)
-	feedback := j.feedback()
+	feedback := j.feedback(!s.rules.ForbidsCalls)
 	feedback.Choice = choice
 	return loop.Verdict{Next: loop.Correct, Turn: turn, Feedback: feedback}, nil
 }
