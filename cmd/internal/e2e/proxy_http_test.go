@@ -5,8 +5,10 @@ import (
 	"compress/gzip"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 )
 
 // readUntil reads a stream up to the line that has a text.
@@ -88,6 +90,30 @@ func TestProxyOutlivesBadUpstreams(t *testing.T) {
 				w.checkFailure(t, status, got, c.status, c.message)
 			})
 		}
+	}
+}
+
+func TestProxyGivesUpOnAnUpstreamThatTakesNoRequest(t *testing.T) {
+	model := httptest.NewUnstartedServer(nil) // which listens, and never reads
+	defer model.Close()
+	proxy, w := startWeb(t, proxyFor(t, "http://"+model.Listener.Addr().String(), "--timeout", "50ms")), wires[0]
+	const moreThanSocketsHold = 24 << 20
+	status, got := proxy.do(w.path(), w.request(strings.Repeat(" ", moreThanSocketsHold)))
+	w.checkFailure(t, status, got, http.StatusGatewayTimeout, "silent")
+}
+
+func TestProxyPassesAnIdleWebSocketThrough(t *testing.T) {
+	r := newRig(t, "--timeout", "300ms")
+	r.play(func(w http.ResponseWriter, request *http.Request) {
+		conn, _, err := http.NewResponseController(w).Hijack()
+		must(0, err)
+		defer conn.Close()
+		must(io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+request.Header.Get("Upgrade")+"\r\n\r\n"))
+		time.Sleep(600 * time.Millisecond)
+		must(io.WriteString(conn, "late"))
+	})
+	if status, got := r.do("/v1/realtime", "", "Connection", "Upgrade", "Upgrade", "websocket"); status != http.StatusSwitchingProtocols || got != "late" {
+		t.Errorf("got %d, %s", status, got)
 	}
 }
 

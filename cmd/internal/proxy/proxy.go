@@ -67,10 +67,7 @@ func ListenAndServe(ctx context.Context, config Config) error {
 func routes(target *url.URL, config Config) http.Handler {
 	p := &proxy{maxRetries: config.Retries, quota: web.NewQuota(bodyMemory, maxBody), cache: validator.NewCache(cacheSize), monitor: newMonitor(config.Log)}
 	p.reverse = httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) {
-			r.SetURL(target)
-			r.Out.URL.RawQuery = r.In.URL.RawQuery
-		},
+		Rewrite:   func(r *httputil.ProxyRequest) { rewrite(r, target) },
 		Transport: newUpstream(config.Timeout), BufferPool: &buffers,
 		ErrorLog: log.New(io.Discard, "", 0), ErrorHandler: p.unreachable, // its errors can quote a URL or a response
 	}
@@ -90,6 +87,17 @@ func routes(target *url.URL, config Config) http.Handler {
 		}
 		guarded.ServeHTTP(impatient{w}, r)
 	})
+}
+
+func rewrite(r *httputil.ProxyRequest, target *url.URL) {
+	r.SetURL(target)
+	r.Out.URL.RawQuery = r.In.URL.RawQuery
+	// Java's client offers h2c with every request. HTTP/2 refuses that header, and a tunnel would not be checked.
+	isWebSocket := r.In.Method == http.MethodGet && strings.EqualFold(r.In.Header.Get("Upgrade"), "websocket")
+	if !isWebSocket {
+		r.Out.Header.Del("Upgrade")
+		r.Out.Header.Del("Connection")
+	}
 }
 
 func (p *proxy) serve(w http.ResponseWriter, r *http.Request) {
@@ -147,7 +155,8 @@ func withBody(r *http.Request, body string) *http.Request {
 	r = r.WithContext(r.Context())
 	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil }
 	r.Body, _ = r.GetBody()
-	r.ContentLength, r.TransferEncoding = int64(len(body)), nil
+	r.ContentLength = int64(len(body))
+	r.TransferEncoding = nil
 	return r
 }
 

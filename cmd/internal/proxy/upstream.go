@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -26,15 +27,28 @@ func (u upstream) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Header.Get("Upgrade") != "" { // such a connection may be idle
 		return u.transport.RoundTrip(r)
 	}
-	ctx, cancel := context.WithCancel(r.Context())
-	response, err := u.transport.RoundTrip(r.WithContext(ctx))
-	if err != nil {
-		cancel()
-		return nil, err
+	ctx, cancel := context.WithCancelCause(r.Context())
+	alarm := time.AfterFunc(u.timeout, func() { cancel(errStalled) })
+	// The transport's timeout starts once the body is sent, so the alarm covers the sending, unless the client sets its pace.
+	if isInHand := r.GetBody != nil; !isInHand {
+		alarm.Stop()
 	}
-	alarm := time.AfterFunc(u.timeout, cancel)
-	response.Body = &watchedBody{ReadCloser: response.Body, alarm: alarm, timeout: u.timeout, cancel: cancel}
+	response, err := u.transport.RoundTrip(r.WithContext(ctx))
+	alarm.Stop()
+	if err != nil {
+		cancel(err)
+		return nil, explained(ctx, err)
+	}
+	response.Body = &watchedBody{ReadCloser: response.Body, ctx: ctx, alarm: alarm, timeout: u.timeout, cancel: cancel}
 	return response, nil
+}
+
+// explained returns errStalled if that is why a request has failed. HTTP/2 would report only a cancellation.
+func explained(ctx context.Context, err error) error {
+	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
+		return errStalled
+	}
+	return err
 }
 
 // A watchedBody ends its request if one read takes too long.
@@ -42,20 +56,18 @@ type watchedBody struct {
 	io.ReadCloser
 	alarm   *time.Timer
 	timeout time.Duration
-	cancel  context.CancelFunc
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
 }
 
 func (b *watchedBody) Read(into []byte) (int, error) {
 	b.alarm.Reset(b.timeout)
+	defer b.alarm.Stop()
 	n, err := b.ReadCloser.Read(into)
-	if hasRung := !b.alarm.Stop(); hasRung && err != nil { // HTTP/2 would report only a cancellation
-		return n, errStalled
-	}
-	return n, err
+	return n, explained(b.ctx, err)
 }
 
 func (b *watchedBody) Close() error {
-	defer b.cancel()
-	b.alarm.Stop()
+	defer b.cancel(nil)
 	return b.ReadCloser.Close()
 }
