@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/agentcast/agentcast/extract"
 	"github.com/agentcast/agentcast/internal/provider"
@@ -17,9 +18,8 @@ type judgement struct {
 	calls []judgedCall
 	// isNative is set if the provider has read the calls.
 	isNative bool
-	// text replaces the turn's, if setsText is set.
-	text     string
-	setsText bool
+	// mend has any new text, and gets its calls from [judgement.mended].
+	mend provider.Mend
 	// repairs are the codes of all that was changed.
 	repairs []string
 }
@@ -79,10 +79,11 @@ func (j *judgement) feedback(mayCall bool) provider.Feedback {
 		results = append(results, cmp.Or(call.feedback, heldBack))
 	}
 	if slices.ContainsFunc(j.calls, judgedCall.isValid) { // the fault's own words are for a caller that runs those
-		text = unusable(j.fault.message)
+		paragraphs := []string{unusable(j.fault.message)}
 		for i, result := range results {
-			text += fmt.Sprintf("\n\nCall %d: %s", i+1, result)
+			paragraphs = append(paragraphs, fmt.Sprintf("Call %d: %s", i+1, result))
 		}
+		text = strings.Join(paragraphs, "\n\n")
 	}
 	if mayCall && len(results) > 0 {
 		text += demand
@@ -93,9 +94,14 @@ func (j *judgement) feedback(mayCall bool) provider.Feedback {
 
 func unusable(why string) string { return "Your previous response could not be used: " + why + "." }
 
-// mend returns what the client gets of a turn without a fault: its valid calls.
-func (j *judgement) mend(turn provider.Turn) provider.Mend {
-	m := provider.Mend{Text: j.text, SetsText: j.setsText, Ending: turn.Ending}
+func (j *judgement) setText(text string) {
+	j.mend.Text = text
+	j.mend.SetsText = true
+}
+
+// mended returns what the client gets of a turn without a fault: its valid calls.
+func (j *judgement) mended() provider.Mend {
+	m := j.mend
 	m.SetsCalls = slices.ContainsFunc(j.calls, func(c judgedCall) bool { return c.isChanged || !c.isValid() })
 	for _, call := range j.calls {
 		switch {

@@ -2,13 +2,9 @@ package proxy
 
 import (
 	"log/slog"
-	"net/http"
 	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/agentcast/agentcast/cmd/internal/web"
-	"github.com/agentcast/agentcast/validator"
 )
 
 // A monitor logs and counts. It is given only our own words, never a client's or a model's: no name of a tool, and no path.
@@ -28,10 +24,6 @@ func newMonitor(log *slog.Logger) *monitor {
 		retries:   counter("retries", "reason", "Requests that were sent again, by the reason."),
 		failures:  counter("errors", "code", "Errors of the proxy's own, by their code."),
 	}
-}
-
-func (m *monitor) handler(cache *validator.Cache) http.Handler {
-	return web.Metrics(cache.Stats, m.responses, m.repairs, m.retries, m.failures)
 }
 
 func (m *monitor) responded(outcome string) { m.responses.WithLabelValues(outcome).Inc() }

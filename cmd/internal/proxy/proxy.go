@@ -43,6 +43,7 @@ type proxy struct {
 	reverse    httputil.ReverseProxy
 	quota      *web.Quota
 	cache      *validator.Cache
+	metrics    http.Handler
 	*monitor
 }
 
@@ -71,14 +72,8 @@ func routes(target *url.URL, config Config) http.Handler {
 		Transport: newUpstream(config.Timeout), BufferPool: &buffers,
 		ErrorLog: log.New(io.Discard, "", 0), ErrorHandler: p.unreachable, // its errors can quote a URL or a response
 	}
-	metrics := p.handler(p.cache)
-	guarded := web.Guard(config.Config, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/metrics" {
-			metrics.ServeHTTP(w, r)
-			return
-		}
-		p.serve(w, r)
-	}))
+	p.metrics = web.Metrics(p.cache.Stats, p.responses, p.repairs, p.retries, p.failures)
+	guarded := web.Guard(config.Config, http.HandlerFunc(p.serve))
 	// A ServeMux would redirect some paths that are the upstream's to judge.
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/healthz" {
@@ -101,6 +96,10 @@ func rewrite(r *httputil.ProxyRequest, target *url.URL) {
 }
 
 func (p *proxy) serve(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/metrics" {
+		p.metrics.ServeHTTP(w, r)
+		return
+	}
 	exchange := provider.NewExchange(r.URL.Path)
 	if exchange == nil || r.Method != http.MethodPost {
 		p.reverse.ServeHTTP(w, r)

@@ -63,7 +63,7 @@ func (r *rules) readsText() bool { return r.hasTools && !r.ForbidsCalls }
 
 // judge finds what the client may get of a turn, or what is wrong with it. An error ends the request.
 func (r *rules) judge(turn provider.Turn, native []provider.WireCall, hasError bool) (*judgement, error) {
-	j := &judgement{isNative: len(native) > 0}
+	j := &judgement{isNative: len(native) > 0, mend: provider.Mend{Ending: turn.Ending}}
 	outcome, err := r.checkCalls(j, turn, native)
 	if err != nil {
 		return nil, err
@@ -73,11 +73,13 @@ func (r *rules) judge(turn provider.Turn, native []provider.WireCall, hasError b
 	}
 	hasCalls := len(j.calls) > 0
 	callsTool := j.isNative || slices.ContainsFunc(j.calls, func(c judgedCall) bool { return !c.isMisdirected })
+	lacksCall := !hasCalls && outcome.Valid && r.needsCall()
+	isBoundAnswer := r.answer != nil && !callsTool && !r.needsCall()
 	switch {
-	case !hasCalls && outcome.Valid && r.needsCall():
+	case lacksCall:
 		const lack = "the reply has no tool call, and one is required"
 		j.fault = &fault{reasonChoice, lack, unusable(lack) + r.advice()}
-	case r.answer != nil && !callsTool && !r.needsCall():
+	case isBoundAnswer:
 		j.calls = nil
 		return j, r.checkAnswer(j, turn)
 	case j.fault != nil:
@@ -162,7 +164,7 @@ func (r *rules) checkAnswer(j *judgement, turn provider.Turn) error {
 	case !outcome.Valid:
 		j.fault = &fault{string(outcome.Reason), outcome.Error, outcome.Feedback}
 	case j.noteRepairs(turn.Text, string(outcome.Value), outcome.Repairs, codeAnswer):
-		j.text, j.setsText = string(outcome.Value), true
+		j.setText(string(outcome.Value))
 	}
 	return nil
 }
@@ -183,7 +185,7 @@ func (r *rules) takeOutCalls(j *judgement, text string) error {
 		return err
 	}
 	rest, err := sieve.Rest()
-	j.text, j.setsText = strings.TrimRightFunc(start+rest, unicode.IsSpace), true
+	j.setText(strings.TrimRightFunc(start+rest, unicode.IsSpace))
 	return err
 }
 

@@ -113,7 +113,8 @@ func (s *session) receive(head *http.Response, body *bufio.Reader) (*provider.Re
 	isLabelled := strings.HasPrefix(head.Header.Get("Content-Type"), "text/event-stream")
 	startsEvent := strings.IndexByte("de:", first[0]) >= 0
 	isAgreed := isLabelled && s.exchange.IsStream && first[0] != '{'
-	if isStream := isAgreed || startsEvent && (isLabelled || s.exchange.IsStream); isStream {
+	isLikely := startsEvent && (isLabelled || s.exchange.IsStream)
+	if isAgreed || isLikely {
 		return s.receiveStream(head, body)
 	}
 	text, err := readAll(body)
@@ -136,6 +137,9 @@ func (s *session) decide(head *http.Response, reply *provider.Reply) (loop.Verdi
 	if err != nil {
 		return loop.Verdict{}, err
 	}
+	if s.attempts == 1 {
+		s.prose.text = turns[0].Text
+	}
 	mends := make([]provider.Mend, len(turns))
 	var repairs []string
 	for i, turn := range turns {
@@ -146,7 +150,7 @@ func (s *session) decide(head *http.Response, reply *provider.Reply) (loop.Verdi
 		if j.fault != nil {
 			return s.sendBack(turn, i, j)
 		}
-		mends[i] = j.mend(turn)
+		mends[i] = j.mended()
 		repairs = append(repairs, j.repairs...)
 	}
 	s.prose.continueIn(&mends[0], turns[0].Text, s.attempts > 1)
@@ -199,7 +203,8 @@ func (s *session) finish(head *http.Response, body string) {
 		s.outlet.end(body)
 		return
 	}
-	head.Body, head.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+	head.Body = io.NopCloser(strings.NewReader(body))
+	head.ContentLength = int64(len(body))
 	head.Header.Set("Content-Length", strconv.Itoa(len(body)))
 	s.response <- head
 }

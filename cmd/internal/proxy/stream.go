@@ -32,8 +32,9 @@ func (s *session) receiveStream(head *http.Response, body *bufio.Reader) (*provi
 		}
 		text, err := reply.Add(event)
 		isWhole := reply.IsEnded() || reply.HasError
+		endsCleanly := errors.Is(readErr, io.EOF) && err == nil
 		switch {
-		case readErr != nil && (isWhole || errors.Is(readErr, io.EOF) && err == nil):
+		case readErr != nil && isWhole, endsCleanly:
 			return reply, nil
 		case readErr != nil:
 			return nil, brokeOff(readErr)
@@ -58,8 +59,8 @@ func (s *session) flow(reply *provider.Reply, sieve *extract.Sieve, text string)
 			return err
 		}
 	}
-	s.prose.cleared.WriteString(text)
-	events, textEnd := reply.Release(s.prose.cleared.Len())
+	s.prose.cleared += len(text)
+	events, textEnd := reply.Release(s.prose.cleared)
 	s.prose.sent = max(s.prose.sent, textEnd)
 	s.outlet.send(events, reply.IsHolding())
 	return nil
@@ -72,21 +73,22 @@ func brokeOff(err error) error {
 	return errBrokeOff
 }
 
-// prose is the text of the first attempt that is cleared to flow. Events go whole, so the client has only so many bytes of it.
+// prose is the text of the first attempt. So many bytes of it are cleared to flow, and the client has been sent fewer, since events go whole.
 type prose struct {
-	cleared strings.Builder
-	sent    int
+	text          string
+	cleared, sent int
 }
 
 // continueIn makes a mend go on from what the client has. A retry's text is a new paragraph, unless it starts with the same words.
 func (p *prose) continueIn(m *provider.Mend, text string, isRetry bool) {
-	if p.sent == 0 || !isRetry && !m.SetsText {
+	isUnchanged := !isRetry && !m.SetsText
+	if p.sent == 0 || isUnchanged {
 		return
 	}
 	if m.SetsText {
 		text = m.Text
 	}
-	cleared := p.cleared.String()
+	cleared := p.text[:p.cleared]
 	sent, unsent := cleared[:p.sent], cleared[p.sent:]
 	words := strings.TrimSpace(text)
 	switch {
