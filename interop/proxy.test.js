@@ -92,6 +92,16 @@ async function checkClient(t, proxy, { api, connect }, isStream) {
   for (const [name, loop] of Object.entries(loops)) {
     if (hasRawArguments || !loop.needsRawArguments) await check(name, [...loop.steps, { text: 'It is sunny.' }], (run) => runLoop(run, loop));
   }
+  if (api === 'messages') {
+    const steps = [{ ...bad, reasoning: 'At first.' }, { ...good, reasoning: 'After feedback.' }, { text: 'It is sunny.' }];
+    await check("only the first attempt's thinking is sent back", steps, async ({ client, ask, requests }) => {
+      const { message, calls } = await ask(tools);
+      await client.ask([question, message, ...client.results([calls[0].id], 'sunny')], tools);
+      const [thinking, ...rest] = requests.at(-1).messages[1].content;
+      assert.deepEqual(thinking, { type: 'thinking', thinking: 'At first.', signature });
+      assert.deepEqual(rest.map(({ type }) => type), ['tool_use']);
+    });
+  }
   await check('retries run out', [bad, bad, bad, good], async ({ ask, requests }) => {
     await assert.rejects(ask(tools), isGivenUp);
     assert.equal(requests.length, 3);
