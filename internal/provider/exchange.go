@@ -15,27 +15,46 @@ import (
 // It is the [Conversation] of a proxy.
 type Exchange struct {
 	// Body is the request as it is to be sent next.
-	Body string
-	// Tools is the list of definitions, and Schema the JSON Schema that binds the answer. Either may be empty.
-	Tools, Schema string
-	IsStream      bool
-	// NeedsCall and ForbidsCalls come from tool_choice. So does Allowed, which is nil if any tool is.
-	NeedsCall, ForbidsCalls bool
-	Allowed                 []string
+	Body     string
+	IsStream bool
 
 	format format
 	// reply is the latest, and spent the usage of those before it.
 	reply   *Reply
 	spent   string
 	isRetry bool
+	// firstBody is the reply to the client's own request, once that has been corrected. It is empty for a stream.
+	firstBody string
 	// frames are the events that the client has got, and that open or close a part of its response.
 	frames []Event
+}
+
+// Demands are what a request asks of each turn.
+type Demands struct {
+	// Tools is the list of definitions, and Schema the JSON Schema that binds the answer. Either may be empty.
+	// They are parts of the request's text, and keep all of it in memory.
+	Tools, Schema string
+	ToolChoice
+}
+
+// A ToolChoice is a request's tool_choice.
+type ToolChoice struct {
+	NeedsCall, ForbidsCalls bool
+	// Allowed is nil if any tool is.
+	Allowed []string
+}
+
+func (c *ToolChoice) allow(name string) { c.Allowed = append(c.Allowed, strings.Clone(name)) }
+
+// Allows reports whether a tool may be called.
+func (c *ToolChoice) Allows(name string) bool {
+	return !c.ForbidsCalls && (c.Allowed == nil || slices.Contains(c.Allowed, name))
 }
 
 // A format is an API whose requests and responses can be written as well as read.
 type format interface {
 	api() *api
-	readRequest(x *Exchange, members map[string]string)
+	readRequest(d *Demands, members map[string]string)
 	// choices returns the number of answers in a whole response, or as far as an event shows.
 	choices(body object, isEvent bool) int
 	// sort says whether an event must be held, and keeps what is needed to send the turn back.
@@ -60,20 +79,21 @@ func NewExchange(urlPath string) *Exchange {
 }
 
 // ReadRequest takes the client's body. It looks only at what it needs, and leaves the rest for the provider to judge.
-func (x *Exchange) ReadRequest(body string) error {
+func (x *Exchange) ReadRequest(body string) (d Demands, _ error) {
 	if asObject(body) != body || !jsontree.Splits(body) {
-		return errors.New("the request is not a JSON object")
+		return d, errors.New("the request is not a JSON object")
 	}
 	members := map[string]string{}
 	for member := range jsontree.Elements(body) {
 		members[member.Key] = member.Text
 	}
-	x.Body, x.IsStream = body, members["stream"] == "true"
-	if tools := members["tools"]; jsontree.Lookup(tools, "0") != "" {
-		x.Tools = tools
+	x.Body = body
+	x.IsStream = members["stream"] == "true"
+	if hasItems(members["tools"]) {
+		d.Tools = members["tools"]
 	}
-	x.format.readRequest(x, members)
-	return nil
+	x.format.readRequest(&d, members)
+	return d, nil
 }
 
 // noAnswer stands for a blank turn, which providers reject.
@@ -81,7 +101,8 @@ const noAnswer = "(no answer)"
 
 // Correct adds the latest reply as the model wrote it, with its reasoning and signatures, and then the feedback.
 func (x *Exchange) Correct(turn Turn, feedback Feedback) {
-	calls := withIDs(x.reply.Calls(feedback.Choice))
+	calls := x.reply.Calls(feedback.Choice)
+	setIDs(calls)
 	for i, call := range calls {
 		calls[i].Name = cmp.Or(call.Name, "unnamed")
 		// Providers reject a history with other arguments, and {} would hide the mistake from the model.
@@ -90,10 +111,11 @@ func (x *Exchange) Correct(turn Turn, feedback Feedback) {
 			calls[i].Arguments = with("", "invalid_json", jsontree.Quote(call.Arguments))
 		}
 	}
-	messages := itemsOf(jsontree.Lookup(x.Body, "messages"))
-	messages = append(messages, x.format.correction(x.reply, turn, calls, feedback)...)
-	x.Body = with(x.Body, "messages", listOf(messages))
+	x.Body = appended(x.Body, "messages", x.format.correction(x.reply, turn, calls, feedback))
 	x.spent = summed(x.spent, x.reply.usage)
+	if !x.isRetry {
+		x.firstBody = x.reply.body
+	}
 	x.isRetry = true
 }
 
@@ -111,9 +133,8 @@ type WireCall struct {
 
 func (c WireCall) takesText() bool { return textAt(c.wire, "custom", "name") != "" }
 
-// withIDs gives each call an id of its own. New ones have nine letters or digits, as Mistral's template demands.
-func withIDs(calls []WireCall) []WireCall {
-	calls = slices.Clone(calls)
+// setIDs gives each call an id of its own. New ones have nine letters or digits, as Mistral's template demands.
+func setIDs(calls []WireCall) {
 	isTaken := map[string]bool{"": true}
 	for i := range calls {
 		if isTaken[calls[i].ID] {
@@ -121,7 +142,6 @@ func withIDs(calls []WireCall) []WireCall {
 		}
 		isTaken[calls[i].ID] = true
 	}
-	return calls
 }
 
 // A Mend is what the client gets of one choice. The zero value leaves it as it is.
@@ -135,7 +155,11 @@ type Mend struct {
 	Ending Ending
 	// voided is the number of calls that go without a replacement, before the first that gets one.
 	voided int
+	// isRetry is set if the choice answers another conversation than the client's.
+	isRetry bool
 }
+
+func (m Mend) isChange() bool { return m.SetsText || m.SetsCalls }
 
 // finishWords are an API's finish reasons.
 type finishWords struct{ stop, calls, length, refusal string }
@@ -160,13 +184,15 @@ func (m *Mend) reason(given string, words finishWords) string {
 func (x *Exchange) Respond(mends []Mend) string {
 	r := x.reply
 	first := &mends[0]
+	first.isRetry = x.isRetry
 	first.voided = r.choices[0].draft.voided
 	if first.voided > 0 && !first.SetsCalls { // those have not been checked
-		first.Calls, first.SetsCalls = r.Calls(0), true
+		first.Calls = r.Calls(0)
+		first.SetsCalls = true
 	}
-	isChanged := x.isRetry || slices.ContainsFunc(mends, func(m Mend) bool { return m.SetsText || m.SetsCalls })
-	for i := range mends {
-		mends[i].Calls = withIDs(mends[i].Calls)
+	isChanged := x.isRetry || slices.ContainsFunc(mends, Mend.isChange)
+	for _, m := range mends {
+		setIDs(m.Calls)
 	}
 	switch {
 	case !isChanged && r.IsStream:
@@ -174,7 +200,7 @@ func (x *Exchange) Respond(mends []Mend) string {
 	case r.IsStream:
 		return joined(x.format.mendEvents(x, mends))
 	case !isChanged, r.isBareError:
-		return r.body
+		return r.raw
 	case !x.isRetry:
 		return x.format.mendBody(x, mends)
 	}

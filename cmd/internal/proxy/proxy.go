@@ -2,7 +2,6 @@
 package proxy
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 	"time"
 
 	"github.com/agentcast/agentcast/cmd/internal/web"
-	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/internal/provider"
 	"github.com/agentcast/agentcast/validator"
 )
@@ -45,6 +43,7 @@ type proxy struct {
 	reverse    httputil.ReverseProxy
 	quota      *web.Quota
 	cache      *validator.Cache
+	metrics    http.Handler
 	*monitor
 }
 
@@ -69,21 +68,12 @@ func ListenAndServe(ctx context.Context, config Config) error {
 func routes(target *url.URL, config Config) http.Handler {
 	p := &proxy{maxRetries: config.Retries, quota: web.NewQuota(bodyMemory, maxBody), cache: validator.NewCache(cacheSize), monitor: newMonitor(config.Log)}
 	p.reverse = httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) {
-			r.SetURL(target)
-			r.Out.URL.RawQuery = r.In.URL.RawQuery
-		},
-		Transport: newUpstream(config.Timeout), BufferPool: new(buffers),
+		Rewrite:   func(r *httputil.ProxyRequest) { rewrite(r, target) },
+		Transport: newUpstream(config.Timeout), BufferPool: &buffers,
 		ErrorLog: log.New(io.Discard, "", 0), ErrorHandler: p.unreachable, // its errors can quote a URL or a response
 	}
-	metrics := p.handler(p.cache)
-	guarded := web.Guard(config.Config, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/metrics" {
-			metrics.ServeHTTP(w, r)
-			return
-		}
-		p.serve(w, r)
-	}))
+	p.metrics = web.Metrics(p.cache.Stats, p.responses, p.repairs, p.retries, p.failures)
+	guarded := web.Guard(config.Config, http.HandlerFunc(p.serve))
 	// A ServeMux would redirect some paths that are the upstream's to judge.
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/healthz" {
@@ -94,7 +84,22 @@ func routes(target *url.URL, config Config) http.Handler {
 	})
 }
 
+func rewrite(r *httputil.ProxyRequest, target *url.URL) {
+	r.SetURL(target)
+	r.Out.URL.RawQuery = r.In.URL.RawQuery
+	// Java's client offers h2c with every request. HTTP/2 refuses that header, and a tunnel would not be checked.
+	isWebSocket := r.In.Method == http.MethodGet && strings.EqualFold(r.In.Header.Get("Upgrade"), "websocket")
+	if !isWebSocket {
+		r.Out.Header.Del("Upgrade")
+		r.Out.Header.Del("Connection")
+	}
+}
+
 func (p *proxy) serve(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/metrics" {
+		p.metrics.ServeHTTP(w, r)
+		return
+	}
 	exchange := provider.NewExchange(r.URL.Path)
 	if exchange == nil || r.Method != http.MethodPost {
 		p.reverse.ServeHTTP(w, r)
@@ -121,9 +126,10 @@ func (p *proxy) serve(w http.ResponseWriter, r *http.Request) {
 // read takes a request into its exchange, and compiles its rules. They are nil if there is nothing to check.
 func (p *proxy) read(w http.ResponseWriter, r *http.Request, body io.Reader, exchange *provider.Exchange) (*rules, *failure) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(clientTimeout)) // net/http lifts it at the body's end
-	text, err := readAll(body, r.ContentLength)
+	var demands provider.Demands
+	text, err := readAll(body)
 	if err == nil {
-		err = exchange.ReadRequest(text)
+		demands, err = exchange.ReadRequest(text)
 	}
 	switch {
 	case errors.Is(err, web.ErrBusy):
@@ -134,32 +140,22 @@ func (p *proxy) read(w http.ResponseWriter, r *http.Request, body io.Reader, exc
 		return nil, &failure{http.StatusRequestTimeout, "request_timeout", "the body did not arrive in time"}
 	case err != nil:
 		return nil, &failure{http.StatusBadRequest, "bad_request", err.Error()}
-	case exchange.Tools == "" && exchange.Schema == "":
+	case demands.Tools == "" && demands.Schema == "":
 		return nil, nil
 	}
-	rules, err := compileRules(r.Context(), p.cache, exchange)
+	rules, err := compileRules(r.Context(), p.cache, demands)
 	if err != nil {
 		return nil, &failure{http.StatusBadRequest, "bad_schema", err.Error()}
 	}
 	return rules, nil
 }
 
-// readAll reads up to maxBody. It trusts the announced size only as far as one block.
-func readAll(from io.Reader, size int64) (string, error) {
-	const slack = 512 // lets the last read see the end without growing the buffer
-	data := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), web.Block)+slack))
-	_, err := data.ReadFrom(io.LimitReader(from, maxBody+1))
-	if data.Len() > maxBody {
-		return "", errTooLarge
-	}
-	return chars.View(data.Bytes()), err
-}
-
 func withBody(r *http.Request, body string) *http.Request {
 	r = r.WithContext(r.Context())
 	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil }
 	r.Body, _ = r.GetBody()
-	r.ContentLength, r.TransferEncoding = int64(len(body)), nil
+	r.ContentLength = int64(len(body))
+	r.TransferEncoding = nil
 	return r
 }
 

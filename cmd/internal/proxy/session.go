@@ -71,7 +71,7 @@ func (s *session) attempt(r *http.Request) (loop.Verdict, error) {
 	if response.StatusCode/100 != 2 {
 		return loop.Verdict{}, s.relayError(head, body)
 	}
-	reply, err := s.receive(head, body, response.ContentLength)
+	reply, err := s.receive(head, body)
 	if err != nil {
 		return loop.Verdict{}, err
 	}
@@ -92,7 +92,7 @@ func decoded(response *http.Response) (*bufio.Reader, error) {
 }
 
 func (s *session) relayError(head *http.Response, body io.Reader) error {
-	text, err := readAll(body, 0)
+	text, err := readAll(body)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (s *session) relayError(head *http.Response, body io.Reader) error {
 }
 
 // receive reads a reply in the form that it has, whichever was asked for.
-func (s *session) receive(head *http.Response, body *bufio.Reader, size int64) (*provider.Reply, error) {
+func (s *session) receive(head *http.Response, body *bufio.Reader) (*provider.Reply, error) {
 	first, err := body.Peek(1)
 	if err != nil {
 		return nil, brokeOff(err)
@@ -113,10 +113,11 @@ func (s *session) receive(head *http.Response, body *bufio.Reader, size int64) (
 	isLabelled := strings.HasPrefix(head.Header.Get("Content-Type"), "text/event-stream")
 	startsEvent := strings.IndexByte("de:", first[0]) >= 0
 	isAgreed := isLabelled && s.exchange.IsStream && first[0] != '{'
-	if isStream := isAgreed || startsEvent && (isLabelled || s.exchange.IsStream); isStream {
+	isLikely := startsEvent && (isLabelled || s.exchange.IsStream)
+	if isAgreed || isLikely {
 		return s.receiveStream(head, body)
 	}
-	text, err := readAll(body, size)
+	text, err := readAll(body)
 	if err != nil {
 		return nil, brokeOff(err)
 	}
@@ -136,6 +137,9 @@ func (s *session) decide(head *http.Response, reply *provider.Reply) (loop.Verdi
 	if err != nil {
 		return loop.Verdict{}, err
 	}
+	if s.attempts == 1 {
+		s.prose.text = turns[0].Text
+	}
 	mends := make([]provider.Mend, len(turns))
 	var repairs []string
 	for i, turn := range turns {
@@ -146,7 +150,7 @@ func (s *session) decide(head *http.Response, reply *provider.Reply) (loop.Verdi
 		if j.fault != nil {
 			return s.sendBack(turn, i, j)
 		}
-		mends[i] = j.mend(turn)
+		mends[i] = j.mended()
 		repairs = append(repairs, j.repairs...)
 	}
 	s.prose.continueIn(&mends[0], turns[0].Text, s.attempts > 1)
@@ -164,7 +168,7 @@ func (s *session) sendBack(turn provider.Turn, choice int, j *judgement) (loop.V
 		return loop.Verdict{}, &failure{http.StatusUnprocessableEntity, j.fault.reason, message}
 	}
 	s.retried(j.fault.reason, s.attempts)
-	feedback := j.feedback()
+	feedback := j.feedback(!s.rules.ForbidsCalls)
 	feedback.Choice = choice
 	return loop.Verdict{Next: loop.Correct, Turn: turn, Feedback: feedback}, nil
 }
@@ -199,7 +203,8 @@ func (s *session) finish(head *http.Response, body string) {
 		s.outlet.end(body)
 		return
 	}
-	head.Body, head.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
+	head.Body = io.NopCloser(strings.NewReader(body))
+	head.ContentLength = int64(len(body))
 	head.Header.Set("Content-Length", strconv.Itoa(len(body)))
 	s.response <- head
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/agentcast/agentcast/extract"
@@ -31,8 +32,9 @@ func (s *session) receiveStream(head *http.Response, body *bufio.Reader) (*provi
 		}
 		text, err := reply.Add(event)
 		isWhole := reply.IsEnded() || reply.HasError
+		endsCleanly := errors.Is(readErr, io.EOF) && err == nil
 		switch {
-		case readErr != nil && (isWhole || errors.Is(readErr, io.EOF) && err == nil):
+		case readErr != nil && isWhole, endsCleanly:
 			return reply, nil
 		case readErr != nil:
 			return nil, brokeOff(readErr)
@@ -57,8 +59,8 @@ func (s *session) flow(reply *provider.Reply, sieve *extract.Sieve, text string)
 			return err
 		}
 	}
-	s.prose.cleared.WriteString(text)
-	events, textEnd := reply.Release(s.prose.cleared.Len())
+	s.prose.cleared += len(text)
+	events, textEnd := reply.Release(s.prose.cleared)
 	s.prose.sent = max(s.prose.sent, textEnd)
 	s.outlet.send(events, reply.IsHolding())
 	return nil
@@ -71,21 +73,22 @@ func brokeOff(err error) error {
 	return errBrokeOff
 }
 
-// prose is the text of the first attempt that is cleared to flow. Events go whole, so the client has only so many bytes of it.
+// prose is the text of the first attempt. So many bytes of it are cleared to flow, and the client has been sent fewer, since events go whole.
 type prose struct {
-	cleared strings.Builder
-	sent    int
+	text          string
+	cleared, sent int
 }
 
 // continueIn makes a mend go on from what the client has. A retry's text is a new paragraph, unless it starts with the same words.
 func (p *prose) continueIn(m *provider.Mend, text string, isRetry bool) {
-	if p.sent == 0 || !isRetry && !m.SetsText {
+	isUnchanged := !isRetry && !m.SetsText
+	if p.sent == 0 || isUnchanged {
 		return
 	}
 	if m.SetsText {
 		text = m.Text
 	}
-	cleared := p.cleared.String()
+	cleared := p.text[:p.cleared]
 	sent, unsent := cleared[:p.sent], cleared[p.sent:]
 	words := strings.TrimSpace(text)
 	switch {
@@ -105,46 +108,40 @@ func (p *prose) continueIn(m *provider.Mend, text string, isRetry bool) {
 type outlet struct {
 	// pipe takes one write at a time, so a keep-alive falls between events. A write fails only if the client has left, which ends the request.
 	pipe      *io.PipeWriter
-	ticker    *time.Ticker
-	done      chan struct{}
-	isTicking bool
+	timer     *time.Timer
+	isHolding atomic.Bool
 }
 
+// newOutlet makes itself the body of a response.
 func newOutlet(head *http.Response) *outlet {
-	body, pipe := io.Pipe()
-	head.Body, head.ContentLength = body, -1
+	o := &outlet{}
+	head.Body, o.pipe = io.Pipe()
+	head.ContentLength = -1
 	head.Header.Del("Content-Length")
-	o := &outlet{pipe: pipe, ticker: time.NewTicker(keepAliveInterval), done: make(chan struct{}), isTicking: true}
-	go o.keepAlive()
+	o.timer = time.AfterFunc(keepAliveInterval, o.keepAlive)
+	o.isHolding.Store(true)
 	return o
 }
 
 func (o *outlet) keepAlive() {
-	for {
-		select {
-		case <-o.ticker.C:
-			_, _ = io.WriteString(o.pipe, provider.KeepAlive)
-		case <-o.done:
-			return
-		}
+	if o.isHolding.Load() {
+		_, _ = io.WriteString(o.pipe, provider.KeepAlive)
+		o.timer.Reset(keepAliveInterval)
 	}
 }
 
 func (o *outlet) send(events string, isHolding bool) {
+	wasHolding := o.isHolding.Swap(isHolding)
 	if events != "" {
 		_, _ = io.WriteString(o.pipe, events)
 	}
-	switch {
-	case !isHolding:
-		o.ticker.Stop()
-	case events != "" || !o.isTicking:
-		o.ticker.Reset(keepAliveInterval)
+	if startsWait := isHolding && (events != "" || !wasHolding); startsWait {
+		o.timer.Reset(keepAliveInterval)
 	}
-	o.isTicking = isHolding
 }
 
 func (o *outlet) end(events string) {
-	close(o.done)
 	o.send(events, false)
+	o.timer.Stop()
 	o.pipe.Close()
 }
