@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Times retry.CheckCalls beside JSON.parse and warm Ajv, on real models' turns with two calls, against 30 tools.
+"""Times extract.CastCalls and retry.CheckCalls beside JSON.parse and warm Ajv, on real models' turns with two calls, against 30 tools.
 
 usage: calls.py FOLDER
 
 FOLDER is as for real_calls.py. Each turn is timed as its calls' arguments, as a whole Chat Completions response,
 and, for us alone, as the text that the model wrote. The turns are then given a source file each,
-as a coding agent's have. Figures are the best of five rounds, in microseconds for a turn.
+as a coding agent's have. Figures are the best of 15 rounds that take turns, in microseconds for a turn.
 """
 
 import gzip
@@ -21,7 +21,7 @@ from typing import Any
 import node_deps
 
 Json = dict[str, Any]
-TOOLS, ROUNDS = 30, 5
+TOOLS, ROUNDS = 30, 15
 
 
 def response_of(row: Json) -> Json:
@@ -81,21 +81,21 @@ def race(turns: Json) -> None:
     peer = node_deps.install(Path(__file__).with_name("peer_calls.mjs"))
     ours: dict[str, float] = {}
     theirs: dict[str, float] = {}
-    with tempfile.NamedTemporaryFile("w") as file:
-        json.dump(turns, file, separators=(",", ":"))
-        file.flush()
-        go_test = ["go", "test", "./extract", "-run", "^$", "-bench", "Calls", "-cpu", "1", "-benchtime", "0.3s"]
+    with tempfile.TemporaryDirectory() as folder:
+        file, program = Path(folder, "turns.json"), Path(folder, "extract.test")
+        file.write_text(json.dumps(turns, separators=(",", ":")))
+        subprocess.check_call(["go", "test", "-c", "-o", program, "./extract"], cwd=Path(__file__).parents[1])
+        benchmark = [str(program), "-test.run", "^$", "-test.bench", "Calls", "-test.cpu", "1", "-test.benchtime", "0.1s"]
         for _ in range(ROUNDS):
-            report = subprocess.check_output(
-                go_test, cwd=Path(__file__).parents[1], env={**os.environ, "AGENTCAST_TURNS": file.name}, text=True
-            )
-            for way, nanoseconds in re.findall(r"BenchmarkCalls/(\w+)\s+\d+\s+([\d.]+)", report):
+            report = subprocess.check_output(benchmark, env={**os.environ, "AGENTCAST_TURNS": str(file)}, text=True)
+            for way, nanoseconds in re.findall(r"BenchmarkCalls/([\w/]+)\s+\d+\s+([\d.]+)", report):
                 ours[way] = min(ours.get(way, 1e9), float(nanoseconds) / 1000)
-            for way, microseconds in json.loads(subprocess.check_output(["node", peer, file.name])).items():
+            for way, microseconds in json.loads(subprocess.check_output(["node", peer, file])).items():
                 theirs[way] = min(theirs.get(way, 1e9), microseconds)
     print(f"{len(turns['texts'])} turns, {len(turns['tools'])} tools")
-    for way in sorted(ours):
-        print(f"{way}: {ours[way]:.2f}" + (f"; JSON.parse and Ajv {theirs[way]:.2f}" if way in theirs else ""))
+    for way in ("arguments", "response", "text"):
+        peers = f"; JSON.parse and Ajv {theirs[way]:.2f}" if way in theirs else ""
+        print(f"{way}: CastCalls {ours[way + '/cast']:.2f}; CheckCalls {ours[way + '/check']:.2f}{peers}")
 
 
 if __name__ == "__main__":

@@ -79,7 +79,20 @@ func BenchmarkCalls(b *testing.B) {
 		"response":  read,
 		"text":      func(i int) extract.Turn { return extract.Turn{Text: workload.Texts[i]} },
 	} {
-		b.Run(way, func(b *testing.B) {
+		b.Run(way+"/cast", func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				valid := 0
+				aside, err := extract.CastCalls(turn(i%len(native)), tools, func(call *extract.CallResult) {
+					if call.Refusal == nil {
+						valid++
+					}
+				})
+				if err != nil || valid != 2 || aside.Refusal != nil {
+					b.Fatal(valid, aside, err)
+				}
+			}
+		})
+		b.Run(way+"/check", func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
 				if outcome, err := retry.CheckCalls(turn(i%len(native)), tools); err != nil || len(outcome.Calls) != 2 || !outcome.Valid {
 					b.Fatal(outcome, err)

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -39,7 +38,7 @@ func CastTurn(turn Turn, v *validator.Validator, opts ...Option) (_ Result, err 
 		return Result{}, err
 	}
 	defer t.release()
-	turn.Finish = cmp.Or(turn.Finish, t.finish)
+	t.lendFinish(&turn)
 
 	result, refusal := Result{}, refusalFor(turn.Finish)
 	if refusal == nil {

@@ -2,6 +2,7 @@ package extract_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
@@ -427,4 +428,23 @@ func FuzzEvents(f *testing.F) {
 			t.Errorf("in chunks it gives %s, and at once %s", got, want)
 		}
 	})
+}
+
+func TestATurnOutlivesTheBytesOfItsResponse(t *testing.T) {
+	var responses []string
+	for _, c := range responseCases {
+		responses = append(responses, c.response)
+	}
+	for _, s := range streams {
+		responses = append(responses, framings(s.events)...)
+	}
+	for _, response := range responses {
+		bytes := []byte(response)
+		turn, err := extract.ReadResponse(bytes)
+		before := fmt.Sprintf("%#v %v", turn, err)
+		clear(bytes)
+		if after := fmt.Sprintf("%#v %v", turn, err); after != before {
+			t.Errorf("%s:\n read as %s\nand then %s", response, before, after)
+		}
+	}
 }

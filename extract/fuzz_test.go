@@ -110,8 +110,8 @@ func checkQuickCall(t *testing.T, tools *validator.Tools, name, arguments string
 	cast := func() string {
 		calls, err := castCalls(extract.Turn{Calls: []extract.Call{{Name: name, Arguments: arguments}}}, tools)
 		if err == nil && calls.Calls[0].Refusal == nil {
-			calls.Calls[0].Arguments, err = jsontree.Compact(string(calls.Calls[0].Arguments))
-			return fmt.Sprint(summary(calls, err), calls.Calls[0].Repairs)
+			compact, err := jsontree.Compact(calls.Calls[0].Arguments)
+			return fmt.Sprint(string(compact), err, calls.Calls[0].Repairs)
 		}
 		return summary(calls, err)
 	}

@@ -41,7 +41,8 @@ func (b *toolbox) schemas() calltext.Tools {
 
 // aimAtTool starts the result of a call, which has a refusal unless the target is now that call's tool.
 func (b *toolbox) aimAtTool(result *CallResult, id, name string) (takesText bool) {
-	result.ID, result.Name, result.Repairs = id, name, []Repair{}
+	result.ID, result.Name = id, name
+	result.Arguments, result.Repairs, result.Refusal = "", []Repair{}, nil
 	tool := b.find(name)
 	switch {
 	case tool == nil:

@@ -55,6 +55,13 @@ func WithPartial() Option { return func(o *options) { o.wantsPartial = true } }
 // FromEvents makes a [Stream] take the bytes of a provider's stream, in place of the reply's text.
 func FromEvents() Option { return func(o *options) { o.isEvents = true } }
 
+// lendFinish gives a turn the finish reason of the options, if it has none of its own.
+func (o *options) lendFinish(turn *Turn) {
+	if turn.Finish == (provider.Finish{}) {
+		turn.Finish = o.finish
+	}
+}
+
 func (o *options) apply(opts []Option) error {
 	for _, apply := range opts {
 		if apply == nil {

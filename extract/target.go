@@ -25,6 +25,8 @@ type target struct {
 	budget    *limit.Budget
 	ownBudget limit.Budget
 	keys      []string // see answerKeys
+	// call is the one that [CastCalls] is at.
+	call CallResult
 }
 
 // targets are reused, since allocating is most of the cost of casting a short reply.

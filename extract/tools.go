@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,8 +27,9 @@ type Aside struct {
 // A CallResult is one call: with Arguments and Repairs if it can be run, and else with a Refusal.
 type CallResult struct {
 	// ID is empty if the call has none. Name is the tool's own, or as it was written if no tool has it.
-	ID, Name  string
-	Arguments json.RawMessage
+	ID, Name string
+	// Arguments are JSON. Those of a provider's call that need nothing are the turn's own text.
+	Arguments string
 	Repairs   []Repair
 	Refusal   *Refusal
 }
@@ -42,9 +42,9 @@ var (
 	errNoTools   = errors.New("the tools are nil; get them from CompileTools")
 )
 
-// CastCalls checks each call of a turn against its own tool, and passes it to take: those that the provider
-// has read, or else those in the text. The error tells of a bad option or a limit, never of a refusal.
-func CastCalls(turn Turn, tools *validator.Tools, take func(CallResult), opts ...Option) (aside Aside, err error) {
+// CastCalls checks each call of a turn against its own tool, and lends it to take: those that the provider
+// has read, or else those in the text. It writes no feedback. The error tells of a bad option or a limit, never of a refusal.
+func CastCalls(turn Turn, tools *validator.Tools, take func(*CallResult), opts ...Option) (aside Aside, err error) {
 	defer limit.Catch(&err)
 	if tools == nil {
 		return Aside{}, errNoTools
@@ -54,7 +54,7 @@ func CastCalls(turn Turn, tools *validator.Tools, take func(CallResult), opts ..
 		return Aside{}, err
 	}
 	defer t.release()
-	turn.Finish = cmp.Or(turn.Finish, t.finish)
+	t.lendFinish(&turn)
 	aside.Refusal, aside.Warnings = refusalFor(turn.Finish), warningsOf(&turn)
 	box := toolbox{target: t, tools: tools}
 	if turn.Ending > provider.Unfinished {
@@ -74,10 +74,12 @@ func CastCalls(turn Turn, tools *validator.Tools, take func(CallResult), opts ..
 		aside.Refusal = &Refusal{Reason: NoJSON, Message: "the finish reason says that a tool was called, but no call arrived"}
 	}
 	for i := range turn.Calls {
-		take(box.castNative(&turn, i))
+		box.castNative(&t.call, &turn, i)
+		take(&t.call)
 	}
 	for i := range written {
-		take(box.castWritten(&written[i]))
+		box.castWritten(&t.call, &written[i])
+		take(&t.call)
 	}
 	return aside, nil
 }
@@ -119,9 +121,9 @@ func callCutOff() *Refusal {
 	return &Refusal{Reason: Truncated, Message: "it was cut off before its arguments were complete; if they are long, send less in one call"}
 }
 
-func (b *toolbox) castNative(turn *Turn, i int) (result CallResult) {
+func (b *toolbox) castNative(result *CallResult, turn *Turn, i int) {
 	call := &turn.Calls[i]
-	takesText := b.aimAtTool(&result, call.ID, call.Name)
+	takesText := b.aimAtTool(result, call.ID, call.Name)
 	// Providers close what has arrived of the last call, and write {} for nothing.
 	mayBeCut := turn.Ending == provider.Unfinished && (i == len(turn.Calls)-1 || call.Arguments == "{}")
 	switch {
@@ -131,17 +133,16 @@ func (b *toolbox) castNative(turn *Turn, i int) (result CallResult) {
 		result.Refusal = callCutOff()
 	case result.Refusal != nil:
 	case takesText:
-		result.Arguments = jsontree.AppendQuoted(nil, call.Arguments)
+		result.Arguments = jsontree.Quote(call.Arguments)
 	case areCleanArguments(b.target, call.Arguments):
-		result.Arguments = []byte(call.Arguments)
+		result.Arguments = call.Arguments
 	default:
 		result.take(castArgumentText(b.target, call.Arguments))
 	}
-	return result
 }
 
-func (b *toolbox) castWritten(call *calltext.Call) (result CallResult) {
-	b.aimAtTool(&result, call.ID, call.Name)
+func (b *toolbox) castWritten(result *CallResult, call *calltext.Call) {
+	b.aimAtTool(result, call.ID, call.Name)
 	refusal := unread(call)
 	switch {
 	case b.verdict != nil:
@@ -151,13 +152,12 @@ func (b *toolbox) castWritten(call *calltext.Call) (result CallResult) {
 	case result.Refusal == nil:
 		result.take(castArgumentValue(b.target, candidateOf(call)))
 	}
-	return result
 }
 
 func (r *CallResult) take(result Result, refusal *Refusal) {
 	switch {
 	case refusal == nil:
-		r.Arguments, r.Repairs = result.Value, append(r.Repairs, result.Repairs...)
+		r.Arguments, r.Repairs = chars.View(result.Value), append(r.Repairs, result.Repairs...)
 	case refusal.Reason == Truncated:
 		r.Refusal = callCutOff()
 	default:

@@ -39,7 +39,7 @@ type turnCalls struct {
 }
 
 func castCalls(turn extract.Turn, tools *validator.Tools) (all turnCalls, err error) {
-	all.Aside, err = extract.CastCalls(turn, tools, func(call extract.CallResult) { all.Calls = append(all.Calls, call) })
+	all.Aside, err = extract.CastCalls(turn, tools, func(call *extract.CallResult) { all.Calls = append(all.Calls, *call) })
 	return all, err
 }
 
@@ -53,7 +53,7 @@ func summary(calls turnCalls, err error) string {
 		if call.Refusal != nil {
 			parts = append(parts, call.Name+"!"+string(call.Refusal.Reason))
 		} else {
-			parts = append(parts, call.Name+string(call.Arguments))
+			parts = append(parts, call.Name+call.Arguments)
 		}
 	}
 	if calls.Refusal != nil {
@@ -258,7 +258,7 @@ func (c callCase) cast(tb testing.TB, text string) turnCalls {
 }
 
 func isWanted(got extract.CallResult, want wantedCall) bool {
-	return got.Name == want.Name && equalJSON(got.Arguments, want.Arguments)
+	return got.Name == want.Name && equalJSON([]byte(got.Arguments), want.Arguments)
 }
 
 func TestCallCases(t *testing.T) {
@@ -316,7 +316,7 @@ var families = map[string]func(string) string{
 func isIntact(calls turnCalls, content string) bool {
 	return !slices.ContainsFunc(calls.Calls, func(call extract.CallResult) bool {
 		var got struct{ Path, Content string }
-		return call.Refusal == nil && (json.Unmarshal(call.Arguments, &got) != nil || got.Path != "a" || got.Content != content)
+		return call.Refusal == nil && (json.Unmarshal([]byte(call.Arguments), &got) != nil || got.Path != "a" || got.Content != content)
 	})
 }
 
@@ -353,7 +353,7 @@ func TestNoPrefixOfACallGivesAnother(t *testing.T) {
 		}
 		for size := range len(c.Text) {
 			for i, call := range c.cast(t, c.Text[:size]).Calls {
-				if call.Refusal == nil && (i >= len(whole.Calls) || !isWanted(call, wantedCall{whole.Calls[i].Name, whole.Calls[i].Arguments})) {
+				if call.Refusal == nil && (i >= len(whole.Calls) || !isWanted(call, wantedCall{whole.Calls[i].Name, []byte(whole.Calls[i].Arguments)})) {
 					t.Errorf("%s: %q gives %s%s", c.ID, c.Text[:size], call.Name, call.Arguments)
 				}
 			}
@@ -430,7 +430,7 @@ func FuzzCalls(f *testing.F) {
 			t.Fatal(err, sieveErr, all)
 		}
 		for _, call := range calls.Calls {
-			if tool, _ := kit.Named(call.Name); call.Refusal == nil && tool.Validator.Validate(call.Arguments) != nil {
+			if tool, _ := kit.Named(call.Name); call.Refusal == nil && tool.Validator.Validate([]byte(call.Arguments)) != nil {
 				t.Errorf("%s%s is not valid", call.Name, call.Arguments)
 			}
 		}

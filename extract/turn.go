@@ -20,8 +20,7 @@ type Call = provider.Call
 // ReadResponse reads a provider's whole response, one line of a batch's results, or a saved stream of events;
 // docs/responses.md lists the formats. Anything else is an error, and no [*Refusal].
 func ReadResponse(response []byte) (Turn, error) {
-	// The turn shares memory with this copy, and not with the caller's bytes.
-	return provider.Read(string(response))
+	return provider.Read(chars.View(response))
 }
 
 // refusalFor returns the refusal that a finish reason calls for, or nil.

@@ -67,6 +67,11 @@ func stopsFrom(text string, i int) (from int, found uint64) {
 			return i, found
 		}
 	}
+	if last := len(text) - blockBytes; last >= 0 && i > last { // the block that ends with the text
+		if from, found := blockStops(text, last); from == last && found>>uint(i-last) != 0 {
+			return i, found >> uint(i-last)
+		}
+	}
 	for ; ; i += 8 {
 		if found = stops(paddedWord(text, i)); found != 0 {
 			return i + bits.TrailingZeros64(found)>>3, 1

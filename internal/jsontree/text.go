@@ -12,7 +12,7 @@ import (
 // Unquote returns the text of a string that [ScanString] accepted. Invalid
 // UTF-8 and lone surrogates read as U+FFFD.
 func Unquote(quoted string) string {
-	if body := quoted[1 : len(quoted)-1]; IsVerbatim(body) {
+	if body := quoted[1 : len(quoted)-1]; ScanPlain(quoted, 0) > 0 || IsVerbatim(body) {
 		return body
 	}
 	return chars.View(AppendUnquoted(make([]byte, 0, len(quoted)), quoted))

@@ -29,10 +29,7 @@ type Budget struct {
 
 // NewBudget returns the budget for an input of the given size. It also ends when ctx does.
 func NewBudget(ctx context.Context, inputBytes int) Budget {
-	b := Budget{ctx: ctx}
-	b.Renew(inputBytes)
-	b.allowance += baseSteps
-	return b
+	return Budget{nextWatch: watchInterval, allowance: baseSteps + stepsPerByte*int64(inputBytes), ctx: ctx}
 }
 
 // Renew starts the budget afresh, with only the share that an input of the given size adds to any.

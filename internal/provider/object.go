@@ -42,15 +42,18 @@ func (o *object) parse(text string) error {
 // add appends the value at i, and returns its end as [jsontree.Skip] does.
 func (o *object) add(text, key string, i, depth int) (end int) {
 	at := len(*o)
-	*o = append(*o, node{key: key})
+	*o = append(*o, node{})
 	kind := jsontree.KindAt(text, i)
-	if kind&jsontree.Container == 0 || isOpaque(key) || at >= maxNodes {
+	switch {
+	case kind == jsontree.String: // the commonest saves a call
+		end, _ = jsontree.ScanString(text, i)
+	case kind&jsontree.Container == 0 || isOpaque(key) || at >= maxNodes:
 		end = jsontree.Skip(text, i, depth)
-	} else {
+	default:
 		end = o.addElements(text, i, depth+1)
 	}
-	if end > 0 {
-		(*o)[at].raw, (*o)[at].size = text[i:end], len(*o)-at
+	if n := &(*o)[at]; end > 0 {
+		n.key, n.raw, n.size = key, text[i:end], len(*o)-at
 	}
 	return end
 }
@@ -93,9 +96,9 @@ func (o object) elements() iter.Seq[object] {
 // get returns the value under the first of a key's spellings that is there.
 func (o object) get(spellings ...string) (found object) {
 	for _, key := range spellings {
-		for member := range o.elements() {
-			if member[0].key == key && member[0].raw != "null" {
-				found = member
+		for i := 1; i < len(o); i += o[i].size {
+			if member := &o[i]; member.key == key && member.raw != "null" {
+				found = o[i : i+member.size]
 			}
 		}
 		if found != nil {

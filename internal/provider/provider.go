@@ -47,6 +47,7 @@ var ErrUnknown = errors.New("not a provider's response")
 type reading struct {
 	top   object
 	draft draft
+	calls [4]draftCall
 }
 
 var readings = sync.Pool{New: func() any { return new(reading) }}
@@ -55,19 +56,21 @@ func (r *reading) release() {
 	const keptNodes = 1000
 	if len(r.top) <= keptNodes {
 		clear(r.top)
-		r.draft = draft{}
+		*r = reading{top: r.top}
 		readings.Put(r)
 	}
 }
 
 // Read reads a response, a line of a batch's results, or a saved stream. The ID is set even beside an error, if the line has one.
-func Read(text string) (Turn, error) {
+// The turn shares no memory with the text.
+func Read(text string) (turn Turn, err error) {
+	defer turn.detach()
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF"))
 	r := readings.Get().(*reading)
 	defer r.release()
-	err := r.top.parse(text)
+	err = r.top.parse(text)
 	top, d := r.top, &r.draft
-	d.isEnded = true
+	d.isEnded, d.spare = true, r.calls[:]
 	if errors.Is(err, limit.Err) {
 		return Turn{}, err
 	}

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -50,11 +51,22 @@ func (t *Turn) Size() int {
 	return size
 }
 
+// detach copies the short texts of a turn, which are parts of its response. The long ones never are.
+func (t *Turn) detach() {
+	t.ID, t.Reason, t.Message = strings.Clone(t.ID), strings.Clone(t.Reason), strings.Clone(t.Message)
+	for i := range t.Calls {
+		call := &t.Calls[i]
+		call.ID, call.Name = strings.Clone(call.ID), strings.Clone(call.Name)
+	}
+}
+
 // A draft is a turn that is being read. Its texts only grow, so a Turn may share them.
 type draft struct {
 	id    string
 	text  growing
 	calls []*draftCall
+	// spare is room for more calls.
+	spare []draftCall
 	// voided counts the calls before these, which the provider has taken back.
 	voided int
 	// choice is the one that is read, of several answers.
@@ -102,12 +114,11 @@ func (g *growing) add(quoted string) {
 		quoted = `"` + g.half + quoted[1:]
 		g.half = ""
 	}
-	text := jsontree.Unquote(quoted)
-	if rest, isBroken := strings.CutSuffix(text, "\uFFFD"); isBroken && firstHalf.MatchString(quoted) {
+	g.bytes = jsontree.AppendUnquoted(slices.Grow(g.bytes, len(quoted)), quoted)
+	if rest, isBroken := bytes.CutSuffix(g.bytes, []byte("\uFFFD")); isBroken && firstHalf.MatchString(quoted) {
 		g.half = quoted[len(quoted)-len(`\ud800"`) : len(quoted)-1]
-		text = rest
+		g.bytes = rest
 	}
-	g.bytes = grown(g.bytes, text)
 }
 
 // view returns the text. Half a pair shows only when no more will come, so that the text never shrinks.
@@ -121,14 +132,6 @@ func (g *growing) view(isOver bool) string {
 // paragraphBreak parts texts that the model wrote apart, so that "4" and "2" do not become 42.
 const paragraphBreak = `"\n\n"`
 
-// grown returns text with more after it. A text of one piece is not copied.
-func grown(text []byte, more string) []byte {
-	if len(text) == 0 {
-		return chars.Bytes(more)
-	}
-	return append(text, more...)
-}
-
 // size changes when the model writes more.
 func (d *draft) size() int {
 	size := len(d.text.bytes) + len(d.calls)
@@ -140,7 +143,12 @@ func (d *draft) size() int {
 
 // addCall takes the JSON of a call's arguments.
 func (d *draft) addCall(id, name, arguments string) *draftCall {
-	call := &draftCall{id: id, name: name}
+	if len(d.spare) == 0 {
+		d.spare = make([]draftCall, 1)
+	}
+	call := &d.spare[0]
+	d.spare = d.spare[1:]
+	call.id, call.name = id, name
 	call.add(arguments)
 	d.calls = append(d.calls, call)
 	return call
@@ -152,7 +160,7 @@ func (c *draftCall) add(arguments string) {
 		c.arguments.add(arguments)
 		return
 	}
-	c.arguments.bytes = grown(c.arguments.bytes, arguments)
+	c.arguments.bytes = append(c.arguments.bytes, arguments...)
 }
 
 func (c *draftCall) text() string { return c.arguments.view(false) }
