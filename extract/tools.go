@@ -94,10 +94,23 @@ func (b toolbox) read(turn *Turn, aside *Aside) []calltext.Call {
 		aside.Refusal = cmp.Or(aside.Refusal, faultOf(&written, isComplete))
 		return written.Calls
 	}
-	if len(written.Calls) > 0 {
-		aside.Warnings = append(aside.Warnings, "the text holds calls too; only those that the provider has read are listed")
+	if !areCopies(written.Calls, turn.Calls) {
+		aside.Refusal = cmp.Or(aside.Refusal, ambiguous("one of its calls arrived as text, and was not run; make every call in the same form"))
 	}
 	return nil
+}
+
+// areCopies reports whether the calls in a text only repeat some that the provider has read. Some servers leave those in the text.
+func areCopies(written []calltext.Call, native []Call) bool {
+	for _, call := range native {
+		if len(written) == 0 || written[0].Value == nil || !isNameOf(call.Name, written[0].Name) {
+			continue
+		}
+		if arguments, err := jsontree.Parse(call.Arguments); err == nil && jsontree.Equal(arguments, written[0].Value) {
+			written = written[1:]
+		}
+	}
+	return len(written) == 0
 }
 
 // faultOf returns the refusal for a text whose calls are not all there is to it, or nil.

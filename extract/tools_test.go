@@ -191,6 +191,22 @@ func TestNativeCalls(t *testing.T) {
 	}
 }
 
+func TestACallInTextBesideNativeOnesIsNotLost(t *testing.T) {
+	native := []extract.Call{{Name: "now", Arguments: `{}`}, {Name: "list", Arguments: `{"depth":1,"dir":"a"}`}}
+	for text, want := range map[string]string{
+		"I will use `grep(pattern='a')` later.":                        "",
+		hermes("now", `{}`) + invoke("list", "dir", "a", "depth", "1"): "",
+		hermes("list", `{"dir": "a", "depth": 1}`):                     "",
+		hermes("list", `{"dir": "b", "depth": 1}`):                     " !ambiguous",
+		hermes("grep", `{"pattern": "a"}`):                             " !ambiguous",
+		`<tool_call>{"name": "list", "arguments": {"dir": `:            " !ambiguous",
+	} {
+		if got := summary(castCalls(extract.Turn{Text: text, Calls: native}, kit)); got != `now{} list{"depth":1,"dir":"a"}`+want {
+			t.Errorf("%s gives %s", text, got)
+		}
+	}
+}
+
 func TestOneBadSchemaSpoilsOnlyItsCalls(t *testing.T) {
 	tools, err := validator.CompileTools([]byte(`[{"name": "a", "parameters": {"type": "dict"}}, {"name": "b"}, {"type": "custom", "name": "c"}]`))
 	turn := extract.Turn{Calls: []extract.Call{{Name: "a", Arguments: "{}"}, {Name: "b", Arguments: `{"x": 1}`}, {Name: "c", Arguments: "ls -l"}}}
