@@ -161,11 +161,14 @@ func notCalled(tool string, calls []namedCall) *Refusal {
 }
 
 func severalCalls(t *target, calls []namedCall) *Refusal {
-	advice := "make exactly one"
-	if asksForList(t) {
-		advice = "call only one tool"
+	advice := "give the answer itself, or as exactly one call"
+	switch {
+	case t.tool != "":
+		advice = "make exactly one"
+	case asksForList(t):
+		advice = "give the answer itself, or call only one tool"
 	}
-	return ambiguous(fmt.Sprintf("the reply makes %d tool calls, of %s; %s", len(calls), listed(toolNames(calls)), advice))
+	return ambiguous(fmt.Sprintf("the model called a tool: the reply makes %d tool calls, of %s; %s", len(calls), listed(toolNames(calls)), advice))
 }
 
 // toolNames returns the first few names, each once.

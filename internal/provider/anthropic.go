@@ -59,8 +59,8 @@ func (d *draft) readStop(holder object) {
 type anthropicFold struct {
 	*draft
 	// open holds the calls by their index. The provider's own tools also send their input, and have none.
-	open     map[string]*draftCall
-	hasStart bool
+	open                map[string]*draftCall
+	hasStart, isInBlock bool
 }
 
 func (f *anthropicFold) add(event object) {
@@ -78,7 +78,9 @@ func (f *anthropicFold) add(event object) {
 		if call != nil && call.text() == "{}" { // the deltas bring the input
 			call.arguments = growing{}
 		}
-		f.open[index] = call
+		f.open[index], f.isInBlock = call, true
+	case "content_block_stop":
+		f.isInBlock = false
 	case "content_block_delta":
 		f.text.add(delta.raw("text"))
 		call, isStarted := f.open[index]
@@ -92,6 +94,7 @@ func (f *anthropicFold) add(event object) {
 		f.readStop(delta)
 	case "message_stop":
 		f.isEnded = true
+		f.isOpen = f.isInBlock && f.finish.Reason == ""
 	}
 	if !f.hasStart { // what came before is lost
 		f.rule(Finish{Ending: Unfinished})

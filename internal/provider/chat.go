@@ -32,19 +32,25 @@ func readChat(d *draft, body object) {
 			d.readChatEnd(choice)
 		}
 		// Perplexity marks its chunks as whole responses, and SDKs make one of a stream that broke off after a call's name.
-		endsAtName := len(d.calls) > 0 && len(d.calls[len(d.calls)-1].arguments.bytes) == 0
-		if d.finish.Reason == "" && (choice.has("delta") || endsAtName) {
+		if d.finish.Reason == "" && (choice.has("delta") || d.endsAtName()) {
 			d.rule(Finish{Ending: Unfinished})
 		}
 		d.hasOthers = position > 0
 		position++
 	}
 	d.readError(body)
+	if status := body.object("base_resp"); status.isFilled("status_code") { // MiniMax's error
+		d.fail(status.text("status_msg"))
+	}
 }
 
 // readChatMessage reads a whole message. Ollama and Cohere write theirs in the same way.
 func (d *draft) readChatMessage(message object) {
 	d.readChatText(message)
+	// Cloudflare gives structured output as an object, and not as its text.
+	if content := message.object("content"); content != nil && content.text("type") != "text" {
+		d.text.add(jsontree.Quote(content[0].raw))
+	}
 	for call := range message.objects("tool_calls") {
 		name, arguments := functionOf(call)
 		d.addCall(call.text("id"), name, arguments).wire = call[0].raw
@@ -78,7 +84,7 @@ func functionOf(call object) (name, arguments string) {
 	if call.isFilled("custom") {
 		function = call.object("custom")
 	}
-	return function.text("name"), function.raw("arguments", "input")
+	return function.text("name"), function.raw("arguments", "input", "parameters")
 }
 
 func (d *draft) readChatEnd(choice object) {
@@ -108,6 +114,9 @@ func (f *chatFold) add(event object) {
 			f.checkSummary(choice.object("message"))
 		}
 		f.readChatText(delta)
+		if jsontree.KindAt(delta.raw("content"), 0)&(jsontree.Boolean|jsontree.Object) != 0 {
+			f.fail("a piece of the text was sent as a JSON value, which loses the spaces around it")
+		}
 		for call := range delta.objects("tool_calls") {
 			name, arguments := functionOf(call)
 			f.addPiece(call.label("index"), call.text("id"), name, arguments)

@@ -21,7 +21,7 @@ func isBareError(body object) bool {
 		return true
 	}
 	for member := range body.elements() {
-		if member[0].raw != "null" && !slices.Contains(errorKeys, member[0].key) {
+		if member[0].raw != "null" && member[0].raw != "{}" && !slices.Contains(errorKeys, member[0].key) {
 			return false
 		}
 	}

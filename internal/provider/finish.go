@@ -112,7 +112,7 @@ func (d *draft) stop(reason, message string) {
 		return
 	}
 	// A reason may be repeated, or come before the last text. But a text between two reasons is a response of its own.
-	isSecond := d.finish.Reason != "" && d.size() != d.sizeAtStop
+	isSecond := d.sizeAtStop > 0 && d.size() != d.sizeAtStop
 	d.isMixed = d.isMixed || isSecond
 	d.sizeAtStop = d.size()
 	if finish := FinishOf(reason); d.finish.IsAnswered() || finish.Ending > d.finish.Ending {

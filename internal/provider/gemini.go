@@ -58,6 +58,11 @@ func (f *geminiFold) add(body object) {
 	}
 }
 
+const unspecified = "FINISH_REASON_UNSPECIFIED"
+
+// numberedReasons are as the older Python SDK saves them. From 5 on, the numbers differ between Vertex and the Gemini API, and none is an answer.
+var numberedReasons = map[string]string{"0": unspecified, "1": "STOP", "2": "MAX_TOKENS", "3": "SAFETY", "4": "RECITATION"}
+
 func (f *geminiFold) addCandidate(candidate object) {
 	for part := range candidate.object("content").objects("parts") {
 		switch call := part.object("functionCall", "function_call"); {
@@ -72,6 +77,12 @@ func (f *geminiFold) addCandidate(candidate object) {
 		}
 	}
 	reason := candidate.text("finishReason", "finish_reason")
+	if number := candidate.raw("finishReason", "finish_reason"); jsontree.IsNumber(number) {
+		reason = cmp.Or(numberedReasons[number], "OTHER")
+	}
+	if reason == unspecified && !f.isEnded { // SDKs write that in each chunk before the last
+		return
+	}
 	if f.hasRunCode && reason != "" { // the model may then go on although it has said STOP
 		f.sizeAtStop = f.size()
 	}

@@ -4,8 +4,11 @@ package provider
 var interactions = api{isResponse: marked("object", "interaction"), read: readInteraction}
 
 func readInteraction(d *draft, body object) {
-	for step := range body.objects("steps") {
+	for step := range body.objects("steps", "outputs") {
 		switch step.text("type") {
+		case "text": // one of the outputs, as the API first gave them
+			d.startParagraph()
+			d.text.add(step.raw("text"))
 		case "model_output":
 			d.startParagraph()
 			d.readParts(step, "text")

@@ -212,6 +212,8 @@ func (s *Stream) turn() (Turn, error) {
 	case !t.IsAnswered():
 	case strings.HasPrefix(s.pending, "{"): // it may be an error, or another response
 		t.Ending = Unfinished
+	case t.Reason == "" && d.endsAtName(): // a gateway may end a stream that has broken off
+		t.Ending = Unfinished
 	case d.isEnded:
 	case s.pending != "" || t.Reason == "":
 		t.Ending = Unfinished

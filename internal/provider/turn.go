@@ -105,8 +105,11 @@ type growing struct {
 
 var firstHalf = regexp.MustCompile(`\\u[dD][89abAB][[:xdigit:]]{2}"$`)
 
-// add takes a JSON string, and passes over anything else.
+// add takes a JSON string or a number, and passes over anything else.
 func (g *growing) add(quoted string) {
+	if jsontree.IsNumber(quoted) { // Cloudflare writes a piece of text as JSON where it can
+		quoted = `"` + quoted + `"`
+	}
 	if chars.At(quoted, 0) != '"' {
 		return
 	}
@@ -139,6 +142,11 @@ func (d *draft) size() int {
 		size += len(d.calls[len(d.calls)-1].arguments.bytes)
 	}
 	return size
+}
+
+// endsAtName reports whether nothing has come after the name of the last call.
+func (d *draft) endsAtName() bool {
+	return len(d.calls) > 0 && len(d.calls[len(d.calls)-1].arguments.bytes) == 0
 }
 
 // addCall takes the JSON of a call's arguments.

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -204,7 +205,7 @@ func (a *app) cast(in input, file string, c *caster) error {
 		return a.printOutcome(file, c.shown(outcome))
 	case errors.Is(err, validator.ErrLimit):
 		return fmt.Errorf("%s: %w", in.name, err)
-	case isMalformed:
+	case isMalformed && strings.HasPrefix(text, "{"):
 		return fmt.Errorf("--response: %s is %w; for a batch's results, one on each line, pass --lines", in.name, err)
 	}
 	return fmt.Errorf("--response: %s is %w", in.name, err)
