@@ -3,6 +3,7 @@ package extract
 import (
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -150,6 +151,15 @@ func (call namedCall) read(t *target) (*candidate, *Refusal) {
 	default:
 		return c, nil
 	}
+}
+
+// argumentLike is a value after a key, a string, or a tag with content.
+var argumentLike = regexp.MustCompile("[:=]\\s*[^\\s`]|\"[^\"]+\"|<\\w[^<>]*>\\s*[^\\s<]")
+
+// leavesArguments reports whether the text around a call's arguments may hold more of them, or those of another call. A repeat adds nothing.
+func (c *candidate) leavesArguments() bool {
+	holdsMore := func(text string) bool { return argumentLike.MatchString(strings.ReplaceAll(text, c.span(), "")) }
+	return holdsMore(c.text[:c.start]) || holdsMore(c.text[c.end:])
 }
 
 func notCalled(tool string, calls []namedCall) *Refusal {

@@ -121,6 +121,9 @@ func searchText(t *target, p passage) (Result, *Refusal) {
 	if refusal == nil {
 		refusal = choice.veto()
 	}
+	if refusal == nil && p.isArguments && answer.leavesArguments() {
+		refusal = &Refusal{Reason: Syntax, Message: "the arguments are in several parts; give one JSON object for each call"}
+	}
 	if refusal != nil {
 		return Result{}, refusal
 	}

@@ -151,6 +151,9 @@ func (b *toolbox) castNative(result *CallResult, turn *Turn, i int) {
 		result.Arguments = call.Arguments
 	default:
 		result.take(castArgumentText(b.target, call.Arguments))
+		if result.wasUnwrapped() {
+			b.checkWrapper(result, calltext.FromArguments(call.Arguments).Value)
+		}
 	}
 }
 
@@ -164,6 +167,9 @@ func (b *toolbox) castWritten(result *CallResult, call *calltext.Call) {
 		result.Refusal = refusal
 	case result.Refusal == nil:
 		result.take(castArgumentValue(b.target, candidateOf(call)))
+		if result.wasUnwrapped() {
+			b.checkWrapper(result, call.Value)
+		}
 	}
 }
 

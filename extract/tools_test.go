@@ -97,6 +97,8 @@ var writtenCalls = [][2]string{
 	{hermes("grep", `"{\"pattern\": \"...\"}"`), `grep{"pattern":"..."}`},
 	{hermes("grep", `{"pattern": "a", "pattern": "b"}`), `grep!ambiguous`},
 	{hermes("now", `null`), `now{}`},
+	{hermes("list", `{"except": {"dir": "a"}}`), `list!not_an_answer`},
+	{hermes("list", `{"list": {"dir": "a"}}`) + hermes("list", `{"grep": {"dir": "a"}}`), `list{"dir":"a"} list!ambiguous`},
 	// JSON bodies
 	{`<tool_call>{"name": "list", "arguments": {"dir": "a"}, "depth": 2}</tool_call>`, `list!syntax`},
 	{`<tool_call>{"name": "list", "arguments": {"dir": "a"}}, "depth": 2}}</tool_call>`, `list!syntax`},
@@ -139,7 +141,15 @@ var writtenCalls = [][2]string{
 	{`<cofl:tool_calls><cofl:tool_call id="0" name="set"><cofl:value name="v" type="raw">1</cofl:value></cofl:tool_call></cofl:tool_calls>`, `set{"v":"1"}`},
 	{`<invoke name="tag"><name><b>x</b></name><rows><item><item>1</item></item></rows></invoke>`, `tag{"name":"<b>x</b>","rows":[[1]]}`},
 	{"I will search.\n<grep>\n<pattern>a</pattern>\n</grep>", `grep{"pattern":"a"}`},
+	{`<function name="grep"><param name="pattern"><![CDATA[a</param>]]></param></function>`, `grep{"pattern":"a</param>"}`},
+	{`<function name="write"><param name="path"><![CDATA[a]]>b</param><param name="content"><![CDATA[c]]></param></function>`, `write!syntax`},
+	{invoke("grep", "pattern", `<![CDATA[a]]>`), `grep{"pattern":"<![CDATA[a]]>"}`},
+	{`<tool name="grep">{"pattern": "a"}</tool>[Tool call: now] {}`, `grep{"pattern":"a"} !syntax`},
+	{`<grep><pattern>a</pattern></grep><list>a</list>`, `grep{"pattern":"a"} !syntax`},
+	{`<grep pattern="a" />`, `!syntax`},
+	{`Use <list class="a">, or <list>b</list>.`, ``},
 	// Literals
+	{`<|tool_call>call:now{a:{text/plain:1}}<tool_call|>`, `now{"a":{"text/plain":1}}`},
 	{`grep(pattern='it\'s \x41\101\u00e9 \/')`, `grep{"pattern":"it's AAé \\/"}`},
 	{`grep(pattern=r'\d+\n')`, `grep{"pattern":"\\d+\\n"}`},
 	{"grep(pattern='''a\n')]''')", `grep{"pattern":"a\n')]"}`},
@@ -159,6 +169,8 @@ var writtenCalls = [][2]string{
 	{"I will check.\n```json\n{\"name\": \"now\", \"arguments\": {}}\n```\nThat is the way.", `!ambiguous`},
 	{"You could send:\n```json\n{\"name\": \"now\", \"arguments\": {}}\n```", ``},
 	{"For example: " + hermes("now", `{}`) + " is a call.", ``},
+	{"The tool call format is:\n" + hermes("now", `{}`) + "\n\nI have not run it.", ``},
+	{"Here is an example tool call:\n" + hermes("now", `{}`), `!ambiguous`},
 	{"Write `" + hermes("now", `{}`) + "` to see the time.", ``},
 	{"Try this program:\n```python\nimport x\ngrep(pattern='a')\n```", ``},
 	{"```python\nprint(end='a')\n```", ``},
@@ -187,6 +199,39 @@ func TestNativeCalls(t *testing.T) {
 		turn, err := extract.ReadResponse([]byte(response))
 		if got := summary(castCalls(turn, kit)); err != nil || got != want {
 			t.Errorf("%s\n got %s %v\nwant %s", response, got, err, want)
+		}
+	}
+}
+
+func TestNothingInNativeArgumentsIsDropped(t *testing.T) {
+	shape := validator.MustCompile(`{dir?: string, depth?: integer}`)
+	for arguments, want := range map[string]string{
+		`{"dir": "a"}{"pattern": "b"}`:               "syntax",
+		`{"pattern": "b"}{"dir": "a"}`:               "syntax",
+		`{"dir": "a"}, depth=2`:                      "syntax",
+		`depth: 2 {"dir": "a"}`:                      "syntax",
+		`{"dir": "a"}<parameter=depth>2</parameter>`: "syntax",
+		`{"dir": "a"}{"dir": "a"}`:                   `{"dir":"a"}`,
+		`{"dir": "a"}</tool_call><|im_end|>`:         `{"dir":"a"}`,
+		"Here:\n```json\n{\"dir\": \"a\"}\n```":      `{"dir":"a"}`,
+	} {
+		turn := extract.Turn{Calls: []extract.Call{{Name: "list", Arguments: arguments}}}
+		asCall := strings.TrimLeft(strings.TrimPrefix(summary(castCalls(turn, kit)), "list"), "!")
+		if asAnswer := outcome(extract.CastTurn(turn, shape)); asCall != want || asAnswer != want {
+			t.Errorf("%s gives %s as a call and %s as an answer, want %s", arguments, asCall, asAnswer, want)
+		}
+	}
+}
+
+func TestArgumentsUnderAnotherToolsNameAreRefused(t *testing.T) {
+	for arguments, want := range map[string]string{
+		`{"name": "list", "arguments": {"dir": "a"}}`:               `list{"dir":"a"}`,
+		`{"name": "grep", "arguments": {"dir": "a"}}`:               `list!ambiguous`,
+		`{"function": {"name": "grep", "arguments": {"dir": "a"}}}`: `list!ambiguous`,
+		`{"grep": {"dir": "a"}}`:                                    `list!ambiguous`,
+	} {
+		if got := summary(castCalls(extract.Turn{Calls: []extract.Call{{Name: "list", Arguments: arguments}}}, kit)); got != want {
+			t.Errorf("%s gives %s, want %s", arguments, got, want)
 		}
 	}
 }

@@ -46,6 +46,15 @@ func TestEachFormOfADefinitionIsRead(t *testing.T) {
 	}
 }
 
+func TestBareFieldsAreChecked(t *testing.T) {
+	for _, key := range []string{"parameters", "inputs", "parameter_definitions"} {
+		tool, _ := mustTools(t, `[{"name":"f","`+key+`":{"n":{"type":"integer"}}}]`).Named("f")
+		if tool.Validator.Validate([]byte(`{"n":1}`)) != nil || tool.Validator.Validate([]byte(`{"n":"x"}`)) == nil {
+			t.Errorf("%s: got %+v", key, tool)
+		}
+	}
+}
+
 func TestARequestMayHaveNoTools(t *testing.T) {
 	for _, request := range []string{`[]`, `{"tools":[]}`, `{"model":"m","tools":null}`, `{"contents":[],"config":{"seed":1}}`, `{"body":{"messages":[]}}`, `{"tools":[{"googleSearch":{}}]}`} {
 		if all := mustTools(t, request).All(); len(all) > 0 {
@@ -80,7 +89,7 @@ func TestWhatIsNoListOfToolsIsAnError(t *testing.T) {
 
 func TestABadSchemaSpoilsOnlyItsTool(t *testing.T) {
 	tools := mustTools(t, `[{"name":"bad","parameters":{"type":"strng"}},{"name":"twice"},{"name":"twice","parameters":{"required":["a"]}},
-		{"name":"loose","parameters":{"city":{"type":"string"}}},{"name":"empty","parameters":{}},{"type":"web_search_20250305","name":"web_search"}]`)
+		{"name":"loose","parameters":{"city":"string"}},{"name":"empty","parameters":{}},{"type":"web_search_20250305","name":"web_search"}]`)
 	for name, compiles := range map[string]bool{"bad": false, "twice": false, "loose": true, "web_search": true} {
 		if tool, _ := tools.Named(name); (tool.Validator != nil) != compiles {
 			t.Errorf("%s: got %+v", name, tool)

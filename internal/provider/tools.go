@@ -28,7 +28,7 @@ var (
 	// outerKeys lead to an object that has one of those.
 	outerKeys = []string{"toolConfig", "result", "config", "body", "params", "request"}
 	// schemaKeys are those under which a definition holds its schema.
-	schemaKeys = []string{"parametersJsonSchema", "parameters_json_schema", "parameters", "input_schema", "inputSchema", "arguments", "args_schema", "schema"}
+	schemaKeys = []string{"parametersJsonSchema", "parameters_json_schema", "parameters", "input_schema", "inputSchema", "arguments", "args_schema", "schema", "parameter_definitions", "inputs"}
 )
 
 // ToolList returns the list of definitions in a request or in a result of tools/list, or else the text as it is. It makes one pass.
@@ -144,9 +144,26 @@ func appendTool(tools []Tool, entry object) ([]Tool, error) {
 func schemaOf(definition object) string {
 	schema := cmp.Or(definition.object("inputSchema").raw("json"), definition.raw(schemaKeys...))
 	if strings.HasPrefix(schema, `"`) {
-		return jsontree.Unquote(schema)
+		schema = jsontree.Unquote(schema)
+	}
+	if areBareFields(schema) {
+		return `{"type":"object","properties":` + schema + "}"
 	}
 	return schema
+}
+
+// areBareFields reports whether a schema is only its properties, as smolagents and Cohere v1 write it. As a schema, that would check nothing.
+func areBareFields(schema string) (hasField bool) {
+	if asObject(schema) != schema || !jsontree.Splits(schema) {
+		return false
+	}
+	for member := range jsontree.Elements(schema) {
+		if textAt(member.Text, "type") == "" || member.Key == "additionalProperties" {
+			return false
+		}
+		hasField = true
+	}
+	return hasField
 }
 
 // isSetting reports whether an entry only has objects, none of which is a schema or a definition.

@@ -55,5 +55,6 @@ func (s *Server) castToolCalls(ctx context.Context, args arguments) (any, outcom
 	if err != nil {
 		return nil, failed, fmt.Errorf("argument '%s': %w", name, err)
 	}
+	result.Warnings = append(tools.Warnings(), result.Warnings...)
 	return result, acceptedIf(result.Valid), nil
 }

@@ -101,6 +101,24 @@ func ArgumentsIn(v *jsontree.Value, n schema.Set, isAbsent func(*jsontree.Value)
 	return arguments
 }
 
+// NamesAround returns what may name a tool in an envelope or a wrapper, outside its arguments. The value may be nil.
+func NamesAround(v *jsontree.Value) (names []string) {
+	if v == nil {
+		return nil
+	}
+	for _, member := range v.Kids {
+		switch {
+		case isName(member):
+			names = append(names, member.Text)
+		case isNestKey(member.Key), v.Kind == jsontree.Array:
+			names = append(names, NamesAround(member)...)
+		case len(v.Kids) == 1:
+			names = append(names, member.Key)
+		}
+	}
+	return names
+}
+
 // IsSurelyCall reports whether an object with a tool's name and arguments has a key or a type that data would not have.
 func IsSurelyCall(v *jsontree.Value) bool {
 	return slices.ContainsFunc(v.Kids, func(member *jsontree.Value) bool {

@@ -15,7 +15,7 @@ var (
 	// tokenNames are those of wrappers that count only in a special token, such as <|START_ACTION|>. See also [reply.CallEndings].
 	tokenNames = []string{"action", "python", "python_tag", "tools", "calls", "plugin"}
 	// callNames are those of the tags that close one call.
-	callNames = []string{"function", "invoke", "call"}
+	callNames = []string{"function", "invoke", "call", "tool"}
 )
 
 const (
@@ -61,10 +61,10 @@ type form struct {
 }
 
 var forms = []form{
-	// Llama, Functionary 3.1, Qwen3-Coder, Seed
+	// Llama, Functionary 3.1, Qwen3-Coder, Seed, MiniCPM
 	{newPattern("<function", `<function(?:=| name=)["']?`+name+`["']?>`), tagBody, nothing},
 	// Anthropic's style, MiniMax, DeepSeek's DSML, newer Cohere
-	{newPattern(` name="`, `<`+namespace+`(?:invoke|tool_call)(?: id="(?P<id>[^"]*)")? name="`+name+`"(?: (?:id|index|type)="[^"]*")* ?(?P<empty>/)?>`), tagBody, nothing},
+	{newPattern(` name="`, `<`+namespace+`(?:invoke|tool_call|tool_use|tool)(?: id="(?P<id>[^"]*)")? name="`+name+`"(?: (?:id|index|type)="[^"]*")* ?(?P<empty>/)?>`), tagBody, nothing},
 	// Kimi K3
 	{newPattern("<|open|>call", `<\|open\|>call tool="`+name+`"[^<>]*<\|sep\|>`), tagBody, nothing},
 	// Harmony, and the same without its special tokens
@@ -96,11 +96,11 @@ var forms = []form{
 }
 
 // toolElement is named after a tool, and may hold its arguments in no form that is known.
-var toolElement = newPattern("_", `<(?P<name>\w+_\w+)(?: \w+="|>[^<]*</|>\s*<server_name>)`)
+var toolElement = newPattern("", `<(?P<name>\w+)(?: (?P<key>\w+)="|>[^<]*</|>\s*<server_name>)`)
 
 // damagedOpener is a part of a call, where no form has fitted.
 var damagedOpener = newPattern("", `<(?:function=|`+namespace+`(?:invoke |parameter=|parameter name=)|\w*arg_key>|[|｜]+DSML|\|open\|>(?:call|argument) |`+
-	`\|(?:start|channel)\|>\w+ ?to=functions|\|tool_call_argument_begin\|>|｜tool▁sep｜>)|\[ARGS\]|Action Input:`)
+	`\|(?:start|channel)\|>\w+ ?to=functions|\|tool_call_argument_begin\|>|｜tool▁sep｜>)|\[ARGS\]|\[Tool call: \w+\]|Action Input:`)
 
 // An argumentForm is one way to open a raw value. Its closer is a template over the opener's groups.
 type argumentForm struct {

@@ -17,6 +17,8 @@ var (
 		`пример|(?:例如|示例|如下所示|例えば)[:：,，]?$|예를|^\W*(?:example|usage|sample)s?\W*$`)
 	denialCue = lazily(`(?i)\b(?:never|don't|won't|(?:do|will|must|should|am) not) (?:\w+ )?(?:run|call|execut|send|mak|us)`)
 	intentCue = lazily(`(?i)\b(?:let me|let's|let us|I['’]ll|I will|I need to|I['’]m going to|I(?: would|['’]d) like to|calling|(?:tool|function) call)\b|^\W*[a-z]+ing\b`)
+	// callsForm speaks of how calls are written, which shows no intent to make one.
+	callsForm = lazily(`(?i)\b(?:example|sample) (?:of an? )?(?:tool|function) call|\b(?:tool|function) call (?:format|syntax|example|looks)`)
 	afterCue  = lazily(`(?i)^\W*(?:this|that|the above) (?:is|was) (?:only |just )?an example`)
 	// lastSentence does not end at the full stops of "e.g." or "a.txt".
 	lastSentence = lazily(`(?:[^.!?\n]|\.\S|\.g\. )*$`)
@@ -42,7 +44,7 @@ func (l *layout) readLead(before string) {
 	l.isIntroduced = strings.HasSuffix(lead, ":") || strings.HasSuffix(lead, "：") || strings.HasPrefix(sentence, "#")
 	l.isIntended = intentCue().MatchString(lead) && !denialCue().MatchString(sentence)
 	leadsIn := l.isIntroduced || strings.HasSuffix(lead, ",") || !strings.Contains(before[len(lead):], "\n") && !strings.HasSuffix(lead, ".")
-	isPattern := exampleCue().MatchString(sentence) && !intentCue().MatchString(sentence)
+	isPattern := exampleCue().MatchString(sentence) && !intentCue().MatchString(sentence) || callsForm().MatchString(sentence)
 	l.isExample = leadsIn && (isPattern || denialCue().MatchString(sentence))
 }
 
@@ -146,7 +148,7 @@ func (t *Turn) Prose() string {
 	slices.SortFunc(cuts, func(a, b span) int { return a.start - b.start })
 	var paragraphs []string
 	for _, part := range t.around(cuts, 0) {
-		if part = withoutTokens(part); part != "" {
+		if part = withoutTokens(part); strings.Trim(part, "`") != "" {
 			paragraphs = append(paragraphs, part)
 		}
 	}

@@ -64,7 +64,7 @@ func (r *reader) readLiterals(call *Call) {
 	t.finish()
 }
 
-var keyword = lazily(`^([\pL\pN_$@][\pL\pN_.$@\[\] -]*?)\s*(?:=[^=]|=$|:)`)
+var keyword = lazily(`^([\pL\pN_$@][\pL\pN_.$@/\[\] -]*?)\s*(?:=[^=]|=$|:)`)
 
 func (t *transcriber) isPositional(i int) bool {
 	return chars.At(t.text, i) != ')' && !keyword().MatchString(t.window(i))

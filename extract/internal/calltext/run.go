@@ -249,14 +249,24 @@ func (r *reader) readDamaged(u *run, i int) bool {
 	}
 	_, isDamaged := r.match(damagedOpener, i)
 	isCut := len(rest) > len("<to") && len(rest) < longestOpener && cutOpener().MatchString(rest)
-	m, isElement := r.match(toolElement, i)
-	isDamaged = isDamaged || isElement && (r.isKnown(Call{Name: m.group("name")}) || m.group("name") == "use_mcp_tool")
-	if (isDamaged || isCut) && !strings.HasSuffix(r.text[:i], "`") {
+	if (isDamaged || isCut || r.isToolElement(u, i)) && !strings.HasSuffix(r.text[:i], "`") {
 		r.pos, u.isMarked = i, true
 		r.unreadCall(u)
 		return true
 	}
 	return false
+}
+
+// isToolElement reports whether the element at i is named after a tool, with a sign that it is no HTML.
+func (r *reader) isToolElement(u *run, i int) bool {
+	m, isElement := r.match(toolElement, i)
+	if !isElement {
+		return false
+	}
+	name := m.group("name")
+	arguments, isKnown := r.tools(name)
+	isNoHTML := strings.Contains(name, "_") || u.calls != nil || arguments.HasField(m.group("key"))
+	return isKnown && isNoHTML || name == "use_mcp_tool"
 }
 
 var cutOpener = lazily(`^(?:<[|｜]?(?:\w+:)?(?:tool|func|invo|pyth|start_|START_)[\w▁|｜]*|\[TOOL\w*|Action: *[\w.-]*\s*(?:A[\w ]*)?)$`)

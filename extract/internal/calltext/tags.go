@@ -133,6 +133,12 @@ func (t *tagReader) value(n schema.Set, opener match, closer string) (raw string
 	takesText := n.Kinds()&jsontree.String != 0
 	saysList, saysObject := strings.Contains(opener.group("attributes"), `type="list"`), strings.Contains(opener.group("attributes"), `type="dict"`)
 	isNested := hasInner && (saysList || saysObject || inner.start("token") >= 0 || opener.start("element") >= 0 && !takesText)
+	// MiniCPM wraps a value that has markup or a line break. In other forms, CDATA is data like any other.
+	if opener.group("mark") == "<param name=" && t.take("<![CDATA[") {
+		raw = t.raw("><![CDATA[", "]]>"+closer)
+		t.typed(n, raw, "")
+		return raw
+	}
 	if !isNested {
 		raw = t.raw(opener.group("mark"), closer)
 		if opener.start("padded") >= 0 && !t.isSeed {

@@ -147,7 +147,7 @@ func table() map[List]string {
 		TypeName: "^string$|^number$|^integer$|^boolean$|^array$|^object$|^any$|^str$|^int$|^float$|^bool$|^list$|^dict$|^map$|" +
 			"^email$|^date$|^time$|^date-time$|^datetime$|^uri$|^url$|^uuid$",
 
-		OtherThing: "^err$|error|errors|exception|exceptions|failure|failures|refusal|warning|warnings|missing|exclude|excluded|excludes|example|template|templates|schema|schemas",
+		OtherThing: "^err$|error|errors|exception|exceptions|failure|failures|refusal|warning|warnings|missing|exclude|excluded|excludes|^except$|^skip$|^ignore$|^without$|^not$|example|template|templates|schema|schemas",
 		PlainKey:   "^value$|^result$|^answer$|^output$|^response$|^data$",
 		NoItem:     "^no|^not|^none|^nothing|^null$|^nil$|^n/a$|^na$|^unknown$|^empty$",
 	}
