@@ -10,6 +10,7 @@ import (
 
 // A blockWriter goes on with a stream of Anthropic's from where the client has it, and numbers the blocks without a gap.
 type blockWriter struct {
+	*Exchange
 	events []Event
 	// mend is what has not been written yet.
 	mend       Mend
@@ -25,11 +26,12 @@ type openBlock struct {
 }
 
 func (anthropicFormat) mendEvents(x *Exchange, mends []Mend) []Event {
-	w := blockWriter{mend: mends[0], open: map[string]openBlock{}}
+	w := blockWriter{Exchange: x, mend: mends[0], open: map[string]openBlock{}}
+	w.mend.countTexts(x.unsent())
 	for _, frame := range x.frames {
 		w.follow(frame.data)
 	}
-	w.settle(x.isRetry)
+	w.settle()
 	for _, e := range x.reply.held {
 		switch kind := textAt(e.data, "type"); kind {
 		case "message_start":
@@ -68,15 +70,16 @@ func (w *blockWriter) follow(data string) {
 }
 
 // settle puts new text in the block that the client has open, and closes the blocks to which nothing more will come.
-func (w *blockWriter) settle(isRetry bool) {
+func (w *blockWriter) settle() {
 	for _, index := range slices.Sorted(maps.Keys(w.open)) {
 		block := w.open[index]
-		takesText := block.isText && w.mend.SetsText
+		keepsItsBlocks := w.isRetry && w.mend.texts > 1
+		takesText := block.isText && w.mend.SetsText && !keepsItsBlocks
 		if takesText && w.mend.Text != "" {
-			w.delta(block.index, "text_delta", "text", w.mend.Text)
+			w.delta(block.index, "text_delta", "text", jsontree.Quote(w.mend.Text))
 			w.mend.Text = ""
 		}
-		if takesText || isRetry {
+		if takesText || w.isRetry {
 			w.stop(block.index)
 			delete(w.open, index)
 		}
@@ -94,6 +97,9 @@ func (w *blockWriter) start(e Event, m Mend) {
 		w.write(with(e.data, "message", with(message, "content", "[]")))
 		w.hasStarted = true
 	}
+	for _, block := range w.kept {
+		w.whole(block)
+	}
 	for _, block := range blocks {
 		w.whole(w.mend.replacement(block))
 	}
@@ -105,6 +111,9 @@ func (w *blockWriter) block(kind, data string) {
 	if kind == "content_block_start" {
 		block := jsontree.Lookup(data, "content_block")
 		blockKind := textAt(block, "type")
+		if whole := w.reply.piles[index]; blockKind == "text" && whole != nil {
+			block = whole.String()
+		}
 		if isReplaced := blockKind == "text" && w.mend.SetsText || blockKind == "tool_use" && w.mend.SetsCalls; isReplaced {
 			w.whole(w.mend.replacement(block))
 			return
@@ -137,19 +146,22 @@ func (w *blockWriter) whole(block string) {
 	}
 	switch textAt(block, "type") {
 	case "text":
-		begin(with(block, "text", `""`))
-		w.delta(index, "text_delta", "text", textAt(block, "text"))
-	case "tool_use":
+		begin(with(without(block, "citations"), "text", `""`))
+		for _, citation := range itemsOf(jsontree.Lookup(block, "citations")) {
+			w.delta(index, "citations_delta", "citation", citation)
+		}
+		w.delta(index, "text_delta", "text", jsontree.Lookup(block, "text"))
+	case "tool_use", "server_tool_use":
 		begin(with(block, "input", "{}"))
-		w.delta(index, "input_json_delta", "partial_json", jsontree.Lookup(block, "input"))
+		w.delta(index, "input_json_delta", "partial_json", jsontree.Quote(jsontree.Lookup(block, "input")))
 	default:
 		begin(block)
 	}
 	w.stop(index)
 }
 
-func (w *blockWriter) delta(index int, kind, key, text string) {
-	delta := with(`{"type":"`+kind+`"}`, key, jsontree.Quote(text))
+func (w *blockWriter) delta(index int, kind, key, value string) {
+	delta := with(`{"type":"`+kind+`"}`, key, value)
 	w.write(`{"type":"content_block_delta","index":` + strconv.Itoa(index) + `,"delta":` + delta + "}")
 }
 

@@ -53,6 +53,10 @@ func (anthropicFormat) sort(r *Reply, e *Event, data object) {
 	case "content_block_delta":
 		block := r.pile(index)
 		r.size += block.add(data.object("delta"), "type", "citation")
+		if citation := data.object("delta").raw("citation"); citation != "" {
+			citations, _ := parse(`{"citations":[` + citation + "]}")
+			r.size += block.add(citations)
+		}
 		e.isPreface = data.object("delta").has("text") && strings.TrimSpace(r.choices[0].draft.text.view(false)) == ""
 	case "content_block_stop":
 		e.isFrame = true
@@ -73,15 +77,42 @@ func (anthropicFormat) isMisshapen(call *draftCall) bool {
 // See https://platform.claude.com/docs/build-with-claude/preserved-thinking.
 func isThinking(kind string) bool { return kind == "thinking" || kind == "redacted_thinking" }
 
-// openingThinking returns the thinking that a response starts with. Any later is bound to blocks that the client does not get.
-func openingThinking(body string) []string {
-	blocks := itemsOf(jsontree.Lookup(body, "content"))
-	for i, block := range blocks {
-		if !isThinking(textAt(block, "type")) {
-			return blocks[:i]
+// blocks returns the content of a reply, whole or streamed.
+func (r *Reply) blocks() []string {
+	blocks := itemsOf(jsontree.Lookup(r.body, "content"))
+	for _, index := range r.pileOrder {
+		block := r.piles[index].String()
+		if input := textAt(block, "partial_json"); jsontree.Check(input) == nil {
+			block = with(block, "input", input)
+		}
+		blocks = append(blocks, without(block, "partial_json"))
+	}
+	return blocks
+}
+
+// unsent returns the blocks of the latest reply that the client has not begun to get.
+func (x *Exchange) unsent() []string {
+	blocks := x.reply.blocks()
+	for _, frame := range x.frames {
+		if !x.isRetry && len(blocks) > 0 && textAt(frame.data, "type") == "content_block_start" {
+			blocks = blocks[1:]
 		}
 	}
 	return blocks
+}
+
+// keep notes what the client needs of a reply that is sent back: the provider's own blocks, such as a search whose result
+// comes in the retry, and the first reply's opening thinking. Any later thinking is bound to blocks that the client does not get.
+func (x *Exchange) keep() {
+	isOpening := !x.isRetry && !x.reply.IsStream // in a stream, that has flowed
+	for _, block := range x.unsent() {
+		switch kind := textAt(block, "type"); {
+		case kind == "text", kind == "tool_use":
+			isOpening = false
+		case isOpening, !isThinking(kind):
+			x.kept = append(x.kept, block)
+		}
+	}
 }
 
 func textBlock(text string) string { return `{"type":"text","text":` + jsontree.Quote(text) + "}" }
@@ -99,8 +130,7 @@ func (m *Mend) replacement(block string) string {
 	case isThinking(kind) && m.isRetry:
 		return ""
 	case kind == "text" && m.SetsText:
-		text := m.Text
-		m.Text = ""
+		text := m.share(textAt(block, "text"))
 		if text == "" {
 			return ""
 		}
@@ -119,6 +149,26 @@ func (m *Mend) replacement(block string) string {
 	return block
 }
 
+// share takes a block's part of the new text. Where its own text comes next, that stays in it, beside its citations. Otherwise it takes all.
+func (m *Mend) share(own string) (text string) {
+	m.texts--
+	end := len(m.Text)
+	at := strings.Index(m.Text, own)
+	if isNext := at == 0 || at > 0 && strings.HasSuffix(m.Text[:at], "\n\n"); isNext && m.texts > 0 {
+		end = at + len(own)
+	}
+	text, m.Text = m.Text[:end], m.Text[end:]
+	return text
+}
+
+func (m *Mend) countTexts(blocks []string) {
+	for _, block := range blocks {
+		if textAt(block, "type") == "text" {
+			m.texts++
+		}
+	}
+}
+
 // leftovers takes the blocks that have had none to replace.
 func (m *Mend) leftovers() (blocks []string) {
 	if m.Text != "" {
@@ -132,6 +182,7 @@ func (m *Mend) leftovers() (blocks []string) {
 }
 
 func mendBlocks(blocks []string, m Mend) (mended []string) {
+	m.countTexts(blocks)
 	for _, block := range blocks {
 		if block = m.replacement(block); block != "" {
 			mended = append(mended, block)
@@ -141,18 +192,11 @@ func mendBlocks(blocks []string, m Mend) (mended []string) {
 }
 
 func (anthropicFormat) correction(r *Reply, _ Turn, calls []WireCall, feedback Feedback) []string {
-	blocks := itemsOf(jsontree.Lookup(r.body, "content"))
-	for _, index := range r.pileOrder {
-		block := r.piles[index].String()
-		if input := textAt(block, "partial_json"); jsontree.Check(input) == nil {
-			block = with(block, "input", input)
-		}
-		blocks = append(blocks, without(block, "partial_json"))
-	}
+	r.exchange.keep()
 	isBlank := func(block string) bool {
 		return textAt(block, "type") == "text" && strings.TrimSpace(textAt(block, "text")) == ""
 	}
-	blocks = mendBlocks(slices.DeleteFunc(blocks, isBlank), Mend{Calls: calls, SetsCalls: true, voided: r.choices[0].draft.voided})
+	blocks := mendBlocks(slices.DeleteFunc(r.blocks(), isBlank), Mend{Calls: calls, SetsCalls: true, voided: r.choices[0].draft.voided})
 	if len(blocks) == 0 {
 		blocks = []string{textBlock(noAnswer)}
 	}
@@ -178,10 +222,8 @@ func mendStop(holder string, m Mend) string {
 }
 
 func (anthropicFormat) mendBody(x *Exchange, mends []Mend) string {
-	body := x.reply.body
-	blocks := openingThinking(x.firstBody)
-	blocks = append(blocks, mendBlocks(itemsOf(jsontree.Lookup(body, "content")), mends[0])...)
-	return mendStop(with(body, "content", listOf(blocks)), mends[0])
+	blocks := slices.Concat(x.kept, mendBlocks(x.reply.blocks(), mends[0]))
+	return mendStop(with(x.reply.body, "content", listOf(blocks)), mends[0])
 }
 
 func (anthropicFormat) failure(status int, _, message string) (body, eventName string) {

@@ -61,6 +61,10 @@ func (chatFormat) sort(r *Reply, e *Event, data object) {
 		hasCall := delta.isFilled("tool_calls") || delta.isFilled("function_call") || choice.object("message").isFilled("tool_calls")
 		e.mustWait = e.mustWait || hasCall || index != "0" || choice.text("finish_reason") != ""
 		e.isFrame = e.isFrame || len(r.piles) == 0
+		for part := range delta.objects(signedKeys...) { // a retry must know which types the client has
+			e.isFrame = e.isFrame || part.text("type") != r.reasoningType
+			r.reasoningType = part.text("type")
+		}
 		message := r.pile(index)
 		r.size += message.add(delta, "content", "tool_calls", "function_call")
 	}
@@ -88,7 +92,7 @@ func chatCalls(calls []WireCall, isDelta bool) string {
 			item = with(item, "index", strconv.Itoa(i))
 		}
 		item = with(item, "id", jsontree.Quote(call.ID))
-		item = with(item, "type", jsontree.Quote(kind))
+		item = with(item, "type", jsontree.Quote(cmp.Or(textAt(item, "type"), kind)))
 		items[i] = with(item, kind, function)
 	}
 	return listOf(items)
@@ -129,16 +133,16 @@ func chatContent(content, text string) string {
 	return jsontree.Quote(text)
 }
 
-// mendChoice changes a choice's message or delta. Only the last piece of a choice gets the new text and calls, and the others lose theirs.
-func mendChoice(choice, key string, m Mend, isLast bool) string {
+// mendChoice changes a choice's message or delta. Only the piece that ends a choice gets the new text and calls, and the others lose theirs.
+func mendChoice(choice, key string, m Mend, isEnd bool) string {
 	if !m.isChange() {
 		return choice
 	}
 	given := textAt(choice, "finish_reason")
-	if reason := m.reason(given, chatWords); reason != given && (isLast || given != "") {
+	if reason := m.reason(given, chatWords); reason != given && (isEnd || given != "") {
 		choice = with(choice, "finish_reason", jsontree.Quote(reason))
 	}
-	if !isLast {
+	if !isEnd {
 		m.Text, m.Calls = "", nil
 	}
 	message := asObject(jsontree.Lookup(choice, key))
@@ -173,45 +177,6 @@ func choicesOf(body string) []string {
 func choiceIndex(choice string) int {
 	index, _ := strconv.ParseUint(strings.Trim(jsontree.Lookup(choice, "index"), `"`), 10, 8)
 	return int(index)
-}
-
-func (chatFormat) mendEvents(x *Exchange, mends []Mend) []Event {
-	events := x.reply.held
-	// A stream that ends without a finish reason may have no chunk left to carry a mend.
-	hasChunk := slices.ContainsFunc(events, func(e Event) bool { return len(choicesOf(e.data)) > 0 })
-	if !hasChunk && len(x.frames) > 0 {
-		events = slices.Insert(events, 0, newEvent("", with(x.frames[0].data, "choices", `[{"index":0,"delta":{}}]`)))
-	}
-	var piecesLeft [maxChoices]int
-	for _, e := range events {
-		for _, choice := range choicesOf(e.data) {
-			piecesLeft[choiceIndex(choice)]++
-		}
-	}
-	for at, e := range events {
-		data, choices := e.data, choicesOf(e.data)
-		for i, choice := range choices {
-			index := choiceIndex(choice)
-			piecesLeft[index]--
-			choices[i] = mendChoice(choice, "delta", mends[index], piecesLeft[index] == 0)
-			if hasRole := index == 0 && len(x.frames) > 0; hasRole && x.isRetry { // clients would join the two
-				choices[i] = with(choices[i], "delta", without(jsontree.Lookup(choices[i], "delta"), "role"))
-			}
-		}
-		if len(choices) > 0 {
-			data = with(data, "choices", listOf(choices))
-		}
-		if usage := objectAt(data, "usage"); usage != "" {
-			data = with(data, "usage", summed(x.spent, usage))
-		}
-		if len(x.frames) > 0 && textAt(data, "id") != "" {
-			data = with(data, "id", jsontree.Lookup(x.frames[0].data, "id"))
-		}
-		if data != e.data {
-			events[at] = newEvent(e.name, data)
-		}
-	}
-	return events
 }
 
 func (chatFormat) failure(status int, code, message string) (body, eventName string) {

@@ -23,8 +23,8 @@ type Exchange struct {
 	reply   *Reply
 	spent   string
 	isRetry bool
-	// firstBody is the reply to the client's own request, once that has been corrected. It is empty for a stream.
-	firstBody string
+	// kept are the blocks of Anthropic's earlier replies that the client must have, and has not got.
+	kept []string
 	// frames are the events that the client has got, and that open or close a part of its response.
 	frames []Event
 }
@@ -93,7 +93,16 @@ func (x *Exchange) ReadRequest(body string) (d Demands, _ error) {
 		d.Tools = members["tools"]
 	}
 	x.format.readRequest(&d, members)
+	if d.Schema != "" && isPrefilled(members["messages"]) {
+		d.Schema = ""
+	}
 	return d, nil
+}
+
+// isPrefilled reports whether a conversation ends with the start of the model's answer, so that a reply may be only the rest of it.
+func isPrefilled(messages string) bool {
+	items := itemsOf(messages)
+	return len(items) > 0 && textAt(items[len(items)-1], "role") == "assistant"
 }
 
 // noAnswer stands for a blank turn, which providers reject.
@@ -113,9 +122,6 @@ func (x *Exchange) Correct(turn Turn, feedback Feedback) {
 	}
 	x.Body = appended(x.Body, "messages", x.format.correction(x.reply, turn, calls, feedback))
 	x.spent = summed(x.spent, x.reply.usage)
-	if !x.isRetry {
-		x.firstBody = x.reply.body
-	}
 	x.isRetry = true
 }
 
@@ -155,6 +161,8 @@ type Mend struct {
 	Ending Ending
 	// voided is the number of calls that go without a replacement, before the first that gets one.
 	voided int
+	// texts is the number of Anthropic's blocks of text that have not had their share of Text.
+	texts int
 	// isRetry is set if the choice answers another conversation than the client's.
 	isRetry bool
 }

@@ -23,6 +23,8 @@ type Reply struct {
 	// piles hold the messages of Chat's choices, or Anthropic's blocks, in the order of their indices in pileOrder.
 	piles     map[string]*pile
 	pileOrder []string
+	// reasoningType is that of Chat's latest signed reasoning.
+	reasoningType string
 }
 
 // maxChoices is the most that OpenAI gives.

@@ -112,7 +112,7 @@ func (s *Stream) addLine(line string) {
 	switch {
 	case isName:
 		s.name = strings.TrimSpace(name)
-	case isField(line), s.name == "ping":
+	case isField(line + ":"), line == "data", s.name == "ping": // a field without a value may lack its colon
 	case !s.hasBegun:
 		s.stray = line
 	case s.name == "error":

@@ -78,6 +78,7 @@ var proxyCases = []struct {
 	{name: "another tool", more: thatTool, turns: []said{calling(clock), calling(oslo)}, want: &said{"", []extract.Call{oslo}, "tool_calls"}, told: "Call weather"},
 	{name: "a forbidden call", more: noTool, turns: []said{calling(oslo), {text: "Sunny."}}, want: &said{"Sunny.", nil, "stop"}, told: "without calling"},
 	{name: "an invalid answer", more: bound, turns: []said{{text: tooLong.Arguments}, {text: rome.Arguments}}, want: &said{rome.Arguments, nil, "stop"}, told: "at most 14"},
+	{name: "an empty retry", turns: []said{calling(tooLong), {}, calling(rome)}, want: &said{"", []extract.Call{rome}, "tool_calls"}, told: "it was empty"},
 	{name: "a cut-off retry", turns: []said{calling(oslo, tooLong), {calls: []extract.Call{rome}, finish: "length"}}, want: &said{"", nil, "length"}},
 
 	{name: "no retries left", turns: []said{calling(oslo, tooLong), calling(tooLong), calling(tooLong)}, failure: "at most 14"},

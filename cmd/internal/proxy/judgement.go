@@ -27,6 +27,8 @@ type judgement struct {
 // A fault has a reason for the log, a message for the client and feedback for the model.
 type fault struct{ reason, message, feedback string }
 
+var blankRetry = &fault{string(extract.NoJSON), "the reply is empty", unusable("it was empty") + " Act on the feedback before it."}
+
 type judgedCall struct {
 	provider.WireCall
 	// feedback is empty for a valid call.

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -146,6 +147,10 @@ func (s *session) decide(head *http.Response, reply *provider.Reply) (loop.Verdi
 		j, err := s.rules.judge(turn, reply.Calls(i), reply.HasError)
 		if err != nil {
 			return loop.Verdict{}, err
+		}
+		// As a first answer that is the model's choice, but after feedback it would pass for success.
+		if isBlank := len(turn.Calls) == 0 && strings.TrimSpace(turn.Text) == ""; isBlank && s.attempts > 1 && turn.IsAnswered() {
+			j.fault = cmp.Or(j.fault, blankRetry)
 		}
 		if j.fault != nil {
 			return s.sendBack(turn, i, j)
