@@ -14,7 +14,7 @@ linters:
       # Words of other languages in the table of cues.
       ignore-rules: [exemple, alternativ, momento]
     depguard:
-      # A package imports only the floors below it in docs/architecture.md, and each library has one home.
+      # A package imports only the floors below it in docs/architecture.md, and only the libraries that are listed for it.
       rules:
         ground:
           files: ["**/internal/{limit,chars,decimal,jsontree,pattern,formats}/*.go", "!$test"]
