@@ -153,12 +153,15 @@ func (call namedCall) read(t *target) (*candidate, *Refusal) {
 	}
 }
 
-// argumentLike is a value after a key, a string, or a tag with content.
-var argumentLike = regexp.MustCompile("[:=]\\s*[^\\s`]|\"[^\"]+\"|<\\w[^<>]*>\\s*[^\\s<]")
+// argumentLike is a value after a key, a string, or a tag with content, in a text without white space.
+var argumentLike = regexp.MustCompile("[:=][^`]|\"[^\"]+\"|<\\w[^<>]*>[^<`]")
 
 // leavesArguments reports whether the text around a call's arguments may hold more of them, or those of another call. A repeat adds nothing.
 func (c *candidate) leavesArguments() bool {
-	holdsMore := func(text string) bool { return argumentLike.MatchString(strings.ReplaceAll(text, c.span(), "")) }
+	squeezed := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	holdsMore := func(text string) bool {
+		return text != "" && argumentLike.MatchString(strings.ReplaceAll(squeezed(text), squeezed(c.span()), ""))
+	}
 	return holdsMore(c.text[:c.start]) || holdsMore(c.text[c.end:])
 }
 

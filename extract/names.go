@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentcast/agentcast/extract/internal/align"
 	"github.com/agentcast/agentcast/extract/internal/calltext"
 	"github.com/agentcast/agentcast/internal/chars"
-	"github.com/agentcast/agentcast/internal/jsontree"
 	"github.com/agentcast/agentcast/internal/plan"
 	"github.com/agentcast/agentcast/internal/schema"
 	"github.com/agentcast/agentcast/validator"
@@ -61,18 +59,10 @@ func (b *toolbox) aimAtTool(result *CallResult, id, name string) (takesText bool
 	return tool.TakesText()
 }
 
-func (r *CallResult) wasUnwrapped() bool {
-	return slices.Contains(r.Repairs, Repair{Code: align.CallArguments}) || slices.Contains(r.Repairs, Repair{Code: align.Wrapper})
-}
-
-// checkWrapper refuses a call whose arguments stood under the name of another tool.
-func (b *toolbox) checkWrapper(result *CallResult, wrapper *jsontree.Value) {
-	for _, name := range calltext.NamesAround(wrapper) {
-		if other := b.find(name); other != nil && other.Name != result.Name {
-			result.Arguments, result.Repairs = "", nil
-			result.Refusal = ambiguous("the arguments name another tool, " + listed([]string{other.Name}) + "; call one tool, with only its arguments")
-		}
-	}
+// isOther reports whether a name is that of a tool, and not of the one that is being called.
+func (b *toolbox) isOther(name string) bool {
+	tool := b.find(name)
+	return tool != nil && tool.Name != b.call.Name
 }
 
 var (

@@ -135,6 +135,8 @@ func objectionOf(objection *align.Objection) *Refusal {
 	switch {
 	case objection == nil:
 		return nil
+	case objection.OtherTool != "":
+		return ambiguous("the arguments name another tool, " + listed([]string{objection.OtherTool}) + "; call one tool, with only its arguments")
 	case objection.BrokenJSON:
 		return &Refusal{Reason: Syntax, Message: objection.Path.Subject() + " should hold complete, valid JSON text"}
 	}

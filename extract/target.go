@@ -25,7 +25,8 @@ type target struct {
 	budget    *limit.Budget
 	ownBudget limit.Budget
 	keys      []string // see answerKeys
-	// call is the one that [CastCalls] is at.
+	// box and call are the tools of [CastCalls], and the call that it is at.
+	box  toolbox
 	call CallResult
 }
 
@@ -67,7 +68,11 @@ func (t *target) release() {
 }
 
 func (t *target) alignment() align.Options {
-	return align.Options{DropExtra: t.dropExtra, Dialect: t.rules}
+	options := align.Options{DropExtra: t.dropExtra, Dialect: t.rules}
+	if t.box.tools != nil {
+		options.IsOtherTool = t.box.isOther
+	}
+	return options
 }
 
 // lookupCost is the steps of one look at one value of an enum.

@@ -56,7 +56,8 @@ func CastCalls(turn Turn, tools *validator.Tools, take func(*CallResult), opts .
 	defer t.release()
 	t.lendFinish(&turn)
 	aside.Refusal, aside.Warnings = refusalFor(turn.Finish), warningsOf(&turn)
-	box := toolbox{target: t, tools: tools}
+	box := &t.box
+	box.target, box.tools = t, tools
 	if turn.Ending > provider.Unfinished {
 		box.verdict = aside.Refusal
 	}
@@ -85,8 +86,7 @@ func CastCalls(turn Turn, tools *validator.Tools, take func(*CallResult), opts .
 }
 
 // read returns the calls in a turn's text, unless the provider has read some, and puts the rest aside.
-// It takes a copy of the toolbox, which keeps that of a turn without text off the heap.
-func (b toolbox) read(turn *Turn, aside *Aside) []calltext.Call {
+func (b *toolbox) read(turn *Turn, aside *Aside) []calltext.Call {
 	isComplete := turn.Ending == provider.Complete
 	written := calltext.Read(turn.Text, b.schemas(), isComplete, b.budget)
 	aside.Text = written.Prose()
@@ -94,23 +94,26 @@ func (b toolbox) read(turn *Turn, aside *Aside) []calltext.Call {
 		aside.Refusal = cmp.Or(aside.Refusal, faultOf(&written, isComplete))
 		return written.Calls
 	}
-	if !areCopies(written.Calls, turn.Calls) {
+	if b.hasNewCall(written.Calls, turn.Calls) {
 		aside.Refusal = cmp.Or(aside.Refusal, ambiguous("one of its calls arrived as text, and was not run; make every call in the same form"))
 	}
 	return nil
 }
 
-// areCopies reports whether the calls in a text only repeat some that the provider has read. Some servers leave those in the text.
-func areCopies(written []calltext.Call, native []Call) bool {
-	for _, call := range native {
-		if len(written) == 0 || written[0].Value == nil || !isNameOf(call.Name, written[0].Name) {
-			continue
+// hasNewCall reports whether a text holds more than copies of the calls that the provider has read, and leftover markers.
+func (b *toolbox) hasNewCall(written []calltext.Call, native []Call) bool {
+	return slices.ContainsFunc(written, func(call calltext.Call) bool {
+		isCopied := func(own Call) bool {
+			b.budget.Spend(lookupCost + treeCost*len(own.Name))
+			if call.Value == nil || !isNameOf(own.Name, call.Name) {
+				return false
+			}
+			b.budget.Spend(treeCost * len(own.Arguments))
+			arguments, err := jsontree.Parse(own.Arguments)
+			return err == nil && jsontree.Equal(arguments, call.Value)
 		}
-		if arguments, err := jsontree.Parse(call.Arguments); err == nil && jsontree.Equal(arguments, written[0].Value) {
-			written = written[1:]
-		}
-	}
-	return len(written) == 0
+		return call.Name != "" && !slices.ContainsFunc(native, isCopied)
+	})
 }
 
 // faultOf returns the refusal for a text whose calls are not all there is to it, or nil.
@@ -151,9 +154,6 @@ func (b *toolbox) castNative(result *CallResult, turn *Turn, i int) {
 		result.Arguments = call.Arguments
 	default:
 		result.take(castArgumentText(b.target, call.Arguments))
-		if result.wasUnwrapped() {
-			b.checkWrapper(result, calltext.FromArguments(call.Arguments).Value)
-		}
 	}
 }
 
@@ -167,9 +167,6 @@ func (b *toolbox) castWritten(result *CallResult, call *calltext.Call) {
 		result.Refusal = refusal
 	case result.Refusal == nil:
 		result.take(castArgumentValue(b.target, candidateOf(call)))
-		if result.wasUnwrapped() {
-			b.checkWrapper(result, call.Value)
-		}
 	}
 }
 

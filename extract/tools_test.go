@@ -147,6 +147,8 @@ var writtenCalls = [][2]string{
 	{`<tool name="grep">{"pattern": "a"}</tool>[Tool call: now] {}`, `grep{"pattern":"a"} !syntax`},
 	{`<grep><pattern>a</pattern></grep><list>a</list>`, `grep{"pattern":"a"} !syntax`},
 	{`<grep pattern="a" />`, `!syntax`},
+	{`I have one tool, <tool name="now"/>, and <grep pattern="a"> is no call.`, ``},
+	{`<function name="grep"><param name="pattern"><![CDATA[a]]> and <![CDATA[b]]></param></function>`, `grep!syntax`},
 	{`Use <list class="a">, or <list>b</list>.`, ``},
 	// Literals
 	{`<|tool_call>call:now{a:{text/plain:1}}<tool_call|>`, `now{"a":{"text/plain":1}}`},
@@ -170,6 +172,8 @@ var writtenCalls = [][2]string{
 	{"You could send:\n```json\n{\"name\": \"now\", \"arguments\": {}}\n```", ``},
 	{"For example: " + hermes("now", `{}`) + " is a call.", ``},
 	{"The tool call format is:\n" + hermes("now", `{}`) + "\n\nI have not run it.", ``},
+	{"Let me fix the tool call format:\n" + hermes("now", `{}`), `now{}`},
+	{"Retrying with the right tool call format:\n{\"name\": \"now\", \"arguments\": {}}", `now{}`},
 	{"Here is an example tool call:\n" + hermes("now", `{}`), `!ambiguous`},
 	{"Write `" + hermes("now", `{}`) + "` to see the time.", ``},
 	{"Try this program:\n```python\nimport x\ngrep(pattern='a')\n```", ``},
@@ -211,7 +215,7 @@ func TestNothingInNativeArgumentsIsDropped(t *testing.T) {
 		`{"dir": "a"}, depth=2`:                      "syntax",
 		`depth: 2 {"dir": "a"}`:                      "syntax",
 		`{"dir": "a"}<parameter=depth>2</parameter>`: "syntax",
-		`{"dir": "a"}{"dir": "a"}`:                   `{"dir":"a"}`,
+		`{"dir": "a"} {"dir":"a"}`:                   `{"dir":"a"}`,
 		`{"dir": "a"}</tool_call><|im_end|>`:         `{"dir":"a"}`,
 		"Here:\n```json\n{\"dir\": \"a\"}\n```":      `{"dir":"a"}`,
 	} {
@@ -228,6 +232,8 @@ func TestArgumentsUnderAnotherToolsNameAreRefused(t *testing.T) {
 		`{"name": "list", "arguments": {"dir": "a"}}`:               `list{"dir":"a"}`,
 		`{"name": "grep", "arguments": {"dir": "a"}}`:               `list!ambiguous`,
 		`{"function": {"name": "grep", "arguments": {"dir": "a"}}}`: `list!ambiguous`,
+		`"{\"grep\": {\"dir\": \"a\"}}"`:                            `list!ambiguous`,
+		`{"args": {"grep": {"dir": "a"}}}`:                          `list!ambiguous`,
 		`{"grep": {"dir": "a"}}`:                                    `list!ambiguous`,
 	} {
 		if got := summary(castCalls(extract.Turn{Calls: []extract.Call{{Name: "list", Arguments: arguments}}}, kit)); got != want {
@@ -240,7 +246,8 @@ func TestACallInTextBesideNativeOnesIsNotLost(t *testing.T) {
 	native := []extract.Call{{Name: "now", Arguments: `{}`}, {Name: "list", Arguments: `{"depth":1,"dir":"a"}`}}
 	for text, want := range map[string]string{
 		"I will use `grep(pattern='a')` later.":                        "",
-		hermes("now", `{}`) + invoke("list", "dir", "a", "depth", "1"): "",
+		"Let me look.\n<tool_call>":                                    "",
+		invoke("list", "dir", "a", "depth", "1") + hermes("now", `{}`): "",
 		hermes("list", `{"dir": "a", "depth": 1}`):                     "",
 		hermes("list", `{"dir": "b", "depth": 1}`):                     " !ambiguous",
 		hermes("grep", `{"pattern": "a"}`):                             " !ambiguous",

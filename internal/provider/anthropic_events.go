@@ -151,7 +151,7 @@ func (w *blockWriter) whole(block string) {
 			w.delta(index, "citations_delta", "citation", citation)
 		}
 		w.delta(index, "text_delta", "text", jsontree.Lookup(block, "text"))
-	case "tool_use", "server_tool_use":
+	case "tool_use", "server_tool_use", "mcp_tool_use":
 		begin(with(block, "input", "{}"))
 		w.delta(index, "input_json_delta", "partial_json", jsontree.Quote(jsontree.Lookup(block, "input")))
 	default:

@@ -162,6 +162,9 @@ func (m *Mend) share(own string) (text string) {
 }
 
 func (m *Mend) countTexts(blocks []string) {
+	if jsontree.Check(m.Text) == nil { // an answer stays in one block
+		return
+	}
 	for _, block := range blocks {
 		if textAt(block, "type") == "text" {
 			m.texts++

@@ -23,7 +23,7 @@ func (chatFormat) mendEvents(x *Exchange, mends []Mend) (mended []Event) {
 			piecesLeft[choiceIndex(choice)]++
 		}
 	}
-	sent := reasoningIn(x.frames)
+	isRepeat := x.repeatedReasoning()
 	for _, e := range events {
 		data, choices := x.inOneResponse(e.data), choicesOf(e.data)
 		for i, choice := range choices {
@@ -33,7 +33,7 @@ func (chatFormat) mendEvents(x *Exchange, mends []Mend) (mended []Event) {
 			hasEnded[index] = hasEnded[index] || isEnd
 			choice = mendChoice(choice, "delta", mends[index], isEnd)
 			if hasBegun := index == 0 && len(x.frames) > 0; hasBegun && x.isRetry {
-				choice = with(choice, "delta", withoutRepeats(jsontree.Lookup(choice, "delta"), sent))
+				choice = with(choice, "delta", withoutRepeats(jsontree.Lookup(choice, "delta"), isRepeat))
 			}
 			if isEnd && mends[index].isChange() {
 				mended = append(mended, chunksBefore(data, choice)...)
@@ -81,28 +81,29 @@ func chunksBefore(chunk, choice string) (events []Event) {
 // signedKeys hold lists of reasoning with signatures, as OpenRouter and LiteLLM write them.
 var signedKeys = []string{"reasoning_details", "thinking_blocks"}
 
-// reasoningIn returns the types of signed reasoning in some chunks.
-func reasoningIn(chunks []Event) map[string]bool {
-	types := map[string]bool{}
-	for _, chunk := range chunks {
+// repeatedReasoning knows the parts of a retry's reasoning that clients would join to the first attempt's, so that no signature covers them.
+// Those are of a type that has been sent, unless they sign one of the retry's calls, as Gemini's do.
+func (x *Exchange) repeatedReasoning() func(part string) bool {
+	isSent, isCall := map[string]bool{}, map[string]bool{}
+	for _, chunk := range x.frames {
 		for _, key := range signedKeys {
 			for _, part := range itemsOf(jsontree.Lookup(chunk.data, "choices", "0", "delta", key)) {
-				types[textAt(part, "type")] = true
+				isSent[textAt(part, "type")] = true
 			}
 		}
 	}
-	return types
+	for _, call := range x.reply.choices[0].draft.calls {
+		isCall[call.id] = call.id != ""
+	}
+	return func(part string) bool { return isSent[textAt(part, "type")] && !isCall[textAt(part, "id")] }
 }
 
-// withoutRepeats takes out of a retry's delta what clients would join to the first attempt's: the role, and
-// reasoning of a type that was sent, which no signature would then cover. Other types stay, since Gemini signs its calls in one.
-func withoutRepeats(delta string, sent map[string]bool) string {
+// withoutRepeats takes the role and such reasoning out of a retry's delta.
+func withoutRepeats(delta string, isRepeat func(part string) bool) string {
 	for _, key := range signedKeys {
 		parts := itemsOf(jsontree.Lookup(delta, key))
-		count := len(parts)
-		parts = slices.DeleteFunc(parts, func(part string) bool { return sent[textAt(part, "type")] })
-		if len(parts) < count {
-			delta = with(without(delta, "reasoning", "reasoning_content"), key, listOf(parts))
+		if slices.ContainsFunc(parts, isRepeat) {
+			delta = with(without(delta, "reasoning", "reasoning_content"), key, listOf(slices.DeleteFunc(parts, isRepeat)))
 		}
 	}
 	return without(delta, "role")

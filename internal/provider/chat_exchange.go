@@ -92,7 +92,9 @@ func chatCalls(calls []WireCall, isDelta bool) string {
 			item = with(item, "index", strconv.Itoa(i))
 		}
 		item = with(item, "id", jsontree.Quote(call.ID))
-		item = with(item, "type", jsontree.Quote(cmp.Or(textAt(item, "type"), kind)))
+		if textAt(item, "type") != "builtin_function" { // Kimi's own tools
+			item = with(item, "type", jsontree.Quote(kind))
+		}
 		items[i] = with(item, kind, function)
 	}
 	return listOf(items)

@@ -99,10 +99,15 @@ func (x *Exchange) ReadRequest(body string) (d Demands, _ error) {
 	return d, nil
 }
 
-// isPrefilled reports whether a conversation ends with the start of the model's answer, so that a reply may be only the rest of it.
+// isPrefilled reports whether a conversation ends with the start of the model's JSON, so that a reply may be only the rest of it.
 func isPrefilled(messages string) bool {
 	items := itemsOf(messages)
-	return len(items) > 0 && textAt(items[len(items)-1], "role") == "assistant"
+	if len(items) == 0 || textAt(items[len(items)-1], "role") != "assistant" {
+		return false
+	}
+	content := jsontree.Lookup(items[len(items)-1], "content")
+	start := strings.TrimSpace(cmp.Or(textAt(content), textAt(content, "0", "text")))
+	return jsontree.KindAt(start, 0)&jsontree.Container != 0 && new(jsontree.Balance).End(start) == 0
 }
 
 // noAnswer stands for a blank turn, which providers reject.

@@ -152,13 +152,14 @@ func schemaOf(definition object) string {
 	return schema
 }
 
-// areBareFields reports whether a schema is only its properties, as smolagents and Cohere v1 write it. As a schema, that would check nothing.
+// areBareFields reports whether a schema is only its properties, as smolagents writes it. As a schema, that would check nothing.
 func areBareFields(schema string) (hasField bool) {
 	if asObject(schema) != schema || !jsontree.Splits(schema) {
 		return false
 	}
 	for member := range jsontree.Elements(schema) {
-		if textAt(member.Text, "type") == "" || member.Key == "additionalProperties" {
+		isKeyword := slices.Contains([]string{"additionalProperties", "unevaluatedProperties", "propertyNames", "not"}, member.Key)
+		if isKeyword || textAt(member.Text, "type") == "" {
 			return false
 		}
 		hasField = true

@@ -130,5 +130,8 @@ func TestProxyLeavesTheRestOfAPrefilledAnswerAlone(t *testing.T) {
 		if _, got := r.do(w.path(), request); got != body {
 			t.Errorf("%v: the bytes became %s", w, got)
 		}
+		r.play(w.script([]said{{text: tooLong.Arguments}, {text: rome.Arguments}})...)
+		_, afterWholeMessage := r.do(w.path(), strings.Replace(request, `{\"city\":"}`, `{}"}`, 1))
+		w.checkTurn(t, afterWholeMessage, said{rome.Arguments, nil, "stop"}, 2)
 	}
 }

@@ -109,6 +109,7 @@ func (r *rules) judgeStopped(j *judgement, turn provider.Turn, hasError bool) er
 }
 
 func (r *rules) checkCalls(j *judgement, turn provider.Turn, native []provider.WireCall) (retry.TurnOutcome, error) {
+	// Beside native calls, one in the text stays there for the client to see. A server that leaves it would do so in each retry.
 	if j.isNative || !r.readsText() {
 		turn.Text = ""
 	}

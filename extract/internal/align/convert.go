@@ -216,7 +216,7 @@ func (a *aligner) unwrap(n schema.Set, v *jsontree.Value) *jsontree.Value {
 	if wrapsOtherThing(inner) || inner.Kind == jsontree.Null {
 		return nil
 	}
-	a.repair(Wrapper)
+	a.takeOff(codeWrapper, v)
 	a.reshapes++
 	defer func() { a.reshapes-- }()
 	needsContainer := n.Kinds()&jsontree.Container != 0 && n.Kinds()&inner.Kind == 0

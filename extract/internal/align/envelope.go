@@ -40,10 +40,22 @@ func (a *aligner) openEnvelope(n schema.Set, v *jsontree.Value) *jsontree.Value 
 	if code == codeSchemaProperties && !a.sharesKey(n, contents) {
 		return nil
 	}
-	a.repair(code)
+	a.takeOff(code, v)
 	a.reshapes++
 	defer func() { a.reshapes-- }()
 	return a.align(n, contents)
+}
+
+// takeOff lists the repair for an envelope or a wrapper, and objects if that shows a call's arguments to be another tool's.
+func (a *aligner) takeOff(code string, around *jsontree.Value) {
+	a.repair(code)
+	if a.isOtherTool == nil || len(a.path) > 0 {
+		return
+	}
+	names := calltext.NamesAround(around)
+	if at := slices.IndexFunc(names, a.isOtherTool); at >= 0 {
+		a.object(&Objection{OtherTool: names[at]})
+	}
 }
 
 // knows reports whether n declares a key, in any spelling.

@@ -101,11 +101,8 @@ func ArgumentsIn(v *jsontree.Value, n schema.Set, isAbsent func(*jsontree.Value)
 	return arguments
 }
 
-// NamesAround returns what may name a tool in an envelope or a wrapper, outside its arguments. The value may be nil.
+// NamesAround returns what may name a tool in an envelope or a wrapper, outside its arguments.
 func NamesAround(v *jsontree.Value) (names []string) {
-	if v == nil {
-		return nil
-	}
 	for _, member := range v.Kids {
 		switch {
 		case isName(member):

@@ -64,7 +64,7 @@ var forms = []form{
 	// Llama, Functionary 3.1, Qwen3-Coder, Seed, MiniCPM
 	{newPattern("<function", `<function(?:=| name=)["']?`+name+`["']?>`), tagBody, nothing},
 	// Anthropic's style, MiniMax, DeepSeek's DSML, newer Cohere
-	{newPattern(` name="`, `<`+namespace+`(?:invoke|tool_call|tool_use|tool)(?: id="(?P<id>[^"]*)")? name="`+name+`"(?: (?:id|index|type)="[^"]*")* ?(?P<empty>/)?>`), tagBody, nothing},
+	{newPattern(` name="`, `<`+namespace+`(?:invoke|tool_call|tool_use)(?: id="(?P<id>[^"]*)")? name="`+name+`"(?: (?:id|index|type)="[^"]*")* ?(?P<empty>/)?>`), tagBody, nothing},
 	// Kimi K3
 	{newPattern("<|open|>call", `<\|open\|>call tool="`+name+`"[^<>]*<\|sep\|>`), tagBody, nothing},
 	// Harmony, and the same without its special tokens
@@ -76,6 +76,7 @@ var forms = []form{
 	{newPattern("Action", `\**Action:\** *`+name+`(?P<body>\()`), literalBody, aTool},
 	// Qwen-Agent, and slips from the forms above
 	{newPattern("", `(?:✿FUNCTION✿: *|<function>|Action: *)`+name+`\s*(?:✿ARGS✿:|</function>|Input:)\s*(?P<body>\{)`), jsonBody, aTool},
+	{newPattern("<tool ", `<tool name="`+name+`">\s*(?P<body>\{)`), jsonBody, aTool},
 	// DeepSeek V3 and R1
 	{newPattern("sep", `function<[|｜]tool[▁_]sep[|｜]>`+name), jsonBody, aWrapper},
 	// Gemma

@@ -44,7 +44,7 @@ func (l *layout) readLead(before string) {
 	l.isIntroduced = strings.HasSuffix(lead, ":") || strings.HasSuffix(lead, "：") || strings.HasPrefix(sentence, "#")
 	l.isIntended = intentCue().MatchString(lead) && !denialCue().MatchString(sentence)
 	leadsIn := l.isIntroduced || strings.HasSuffix(lead, ",") || !strings.Contains(before[len(lead):], "\n") && !strings.HasSuffix(lead, ".")
-	isPattern := exampleCue().MatchString(sentence) && !intentCue().MatchString(sentence) || callsForm().MatchString(sentence)
+	isPattern := exampleCue().MatchString(sentence) && !intentCue().MatchString(callsForm().ReplaceAllString(sentence, ""))
 	l.isExample = leadsIn && (isPattern || denialCue().MatchString(sentence))
 }
 

@@ -265,7 +265,9 @@ func (r *reader) isToolElement(u *run, i int) bool {
 	}
 	name := m.group("name")
 	arguments, isKnown := r.tools(name)
-	isNoHTML := strings.Contains(name, "_") || u.calls != nil || arguments.HasField(m.group("key"))
+	followsCall := u.calls != nil && !reply.IsMarker(name)
+	isLoneTag := strings.TrimRightFunc(r.text[:i], lenient.IsSpace) == "" && arguments.HasField(m.group("key")) && strings.HasSuffix(strings.TrimSpace(r.text), "/>")
+	isNoHTML := strings.Contains(name, "_") || followsCall || isLoneTag
 	return isKnown && isNoHTML || name == "use_mcp_tool"
 }
 

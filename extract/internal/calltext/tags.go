@@ -136,6 +136,9 @@ func (t *tagReader) value(n schema.Set, opener match, closer string) (raw string
 	// MiniCPM wraps a value that has markup or a line break. In other forms, CDATA is data like any other.
 	if opener.group("mark") == "<param name=" && t.take("<![CDATA[") {
 		raw = t.raw("><![CDATA[", "]]>"+closer)
+		if strings.Contains(raw, "]]>") { // it may be one section or several
+			t.call.Flaw = unclearEnd
+		}
 		t.typed(n, raw, "")
 		return raw
 	}
