@@ -124,7 +124,10 @@ func (p *parser) mayRespell(body string) bool {
 
 // expectsPath reports whether the key of a string, or a path elsewhere in the value, suggests that it is a path.
 func (p *parser) expectsPath(body string) bool {
-	if !strings.Contains(body, " ") && strings.Contains(body, `\`) {
+	if !strings.Contains(body, `\`) { // then it has one reading, whatever it is
+		return false
+	}
+	if !strings.Contains(body, " ") {
 		p.affected |= rawPaths
 		if p.habits&rawPaths != 0 {
 			return true
