@@ -135,6 +135,7 @@ var writtenCalls = [][2]string{
 		`set{"v":42} set{"v":"1.10"} set{"v":null} set{"v":["a"]} set{"v":"true"}`},
 	{invoke("list", "depth", "007"), `list!invalid`},
 	{"<function=grep>\r\n<parameter=pattern>\r\na\r\n</parameter>\r\n</function>", `grep{"pattern":"a"}`},
+	{"<function=grep>\r<parameter=pattern>\ra\r</parameter>\r</function>", `grep{"pattern":"a"}`},
 	{"<seed:tool_call><function=grep><parameter=pattern>\na\n</parameter></function></seed:tool_call>", `grep{"pattern":"\na\n"}`},
 	{`<|DSML|tool_calls><|DSML|invoke name="set"><|DSML|parameter name="v" string="true">42</|DSML|parameter></|DSML|invoke></|DSML|tool_calls>`, `set{"v":"42"}`},
 	{`<｜DSML｜ calls><｜DSML｜ invoke name="now"></｜DSML｜ invoke></｜DSML｜ calls>`, `now{}`},

@@ -76,6 +76,7 @@ var forms = []form{
 	{newPattern("Action", `\**Action:\** *`+name+`(?P<body>\()`), literalBody, aTool},
 	// Qwen-Agent, and slips from the forms above
 	{newPattern("", `(?:✿FUNCTION✿: *|<function>|Action: *)`+name+`\s*(?:✿ARGS✿:|</function>|Input:)\s*(?P<body>\{)`), jsonBody, aTool},
+	// With any other body, this tag is common in configuration files.
 	{newPattern("<tool ", `<tool name="`+name+`">\s*(?P<body>\{)`), jsonBody, aTool},
 	// DeepSeek V3 and R1
 	{newPattern("sep", `function<[|｜]tool[▁_]sep[|｜]>`+name), jsonBody, aWrapper},

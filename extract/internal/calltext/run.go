@@ -266,8 +266,9 @@ func (r *reader) isToolElement(u *run, i int) bool {
 	name := m.group("name")
 	arguments, isKnown := r.tools(name)
 	followsCall := u.calls != nil && !reply.IsMarker(name)
-	isLoneTag := strings.TrimRightFunc(r.text[:i], lenient.IsSpace) == "" && arguments.HasField(m.group("key")) && strings.HasSuffix(strings.TrimSpace(r.text), "/>")
-	isNoHTML := strings.Contains(name, "_") || followsCall || isLoneTag
+	fillsReply := strings.TrimRightFunc(r.text[:i], lenient.IsSpace) == "" && strings.HasSuffix(strings.TrimSpace(r.text), "/>")
+	isLoneCall := fillsReply && arguments.HasField(m.group("key"))
+	isNoHTML := strings.Contains(name, "_") || followsCall || isLoneCall
 	return isKnown && isNoHTML || name == "use_mcp_tool"
 }
 

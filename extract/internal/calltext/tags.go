@@ -194,11 +194,12 @@ func (t *tagReader) raw(opener, closer string) string {
 
 // withoutPadding takes off the one line break that a template puts at each end.
 func withoutPadding(raw string) string {
-	lineBreak := "\n"
-	if strings.HasPrefix(raw, "\r\n") {
-		lineBreak = "\r\n"
+	for _, lineBreak := range []string{"\r\n", "\r"} {
+		if rest, isPadded := strings.CutPrefix(raw, lineBreak); isPadded {
+			return strings.TrimSuffix(rest, lineBreak)
+		}
 	}
-	return strings.TrimSuffix(strings.TrimPrefix(raw, lineBreak), lineBreak)
+	return strings.TrimSuffix(strings.TrimPrefix(raw, "\n"), "\n")
 }
 
 var saysText = lazily(`string="true"|type="(?:string|str|raw)"`)
