@@ -48,6 +48,13 @@ func TestADefaultNeverStandsInForAMisspeltKey(t *testing.T) {
 	}
 }
 
+func TestNoFieldIsLostWhereABranchTakesAnyObject(t *testing.T) {
+	const reply = `{"o":{"quantty":5}}`
+	if got := outcome(extract.Cast(reply, validator.MustCompile(`{o: {sku: string, quantity?: integer}|object}`))); got != reply {
+		t.Error(got)
+	}
+}
+
 func ExampleFillDefaults() {
 	shape := validator.MustCompile(`{"sku": "string", "qty": "integer(1..) = 1"}`)
 	result, _ := extract.Cast(`{"sku": "A-1"}`, shape, extract.FillDefaults())

@@ -44,7 +44,7 @@ type Loss struct {
 
 // FindLoss returns the first loss in an aligned value that still has its undeclared keys, or nil.
 func FindLoss(n schema.Set, v *jsontree.Value, budget *limit.Budget) *Loss {
-	if len(v.Kids) == 0 || len(n) == 0 {
+	if len(v.Kids) == 0 || n.Free()&v.Kind != 0 { // where a branch takes any object, any key is data
 		return nil
 	}
 	budget.Spend(valueCost)
