@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times extract.CastCalls and retry.CheckCalls beside JSON.parse and warm Ajv, on real models' turns with two calls, against 30 tools.
+"""Times CastCalls and CheckCalls beside JSON.parse and warm Ajv, on real models' turns with two calls, against 30 tools.
 
 usage: calls.py FOLDER
 
