@@ -241,3 +241,11 @@ func TestFollowingAStream(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyACalledToolsSchemaIsWarnedOf(t *testing.T) {
+	const tools = `[{"name":"f","parameters":{"city":"string"}},{"name":"g","parameters":{"town":"string"}}]`
+	got := connect(t).call("cast_tool_calls", `{"tools":`+tools+`,"text":"[f(city=1), f(city=2)]"}`)
+	if strings.Count(got, `tool \"f\": `) != 1 || strings.Contains(got, `tool \"g\"`) {
+		t.Error(got)
+	}
+}

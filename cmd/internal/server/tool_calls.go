@@ -8,6 +8,7 @@ import (
 	"github.com/agentcast/agentcast/extract"
 	"github.com/agentcast/agentcast/internal/chars"
 	"github.com/agentcast/agentcast/retry"
+	"github.com/agentcast/agentcast/validator"
 )
 
 var castToolCalls = tool{
@@ -55,6 +56,22 @@ func (s *Server) castToolCalls(ctx context.Context, args arguments) (any, outcom
 	if err != nil {
 		return nil, failed, fmt.Errorf("argument '%s': %w", name, err)
 	}
-	result.Warnings = append(tools.Warnings(), result.Warnings...)
+	result.Warnings = append(warningsOfCalled(tools, result.Calls), result.Warnings...)
 	return result, acceptedIf(result.Valid), nil
+}
+
+// warningsOfCalled returns those of the schemas that were used, such as one that checks nothing.
+func warningsOfCalled(tools *validator.Tools, calls []retry.CallOutcome) (warnings []string) {
+	isSeen := map[string]bool{}
+	for _, call := range calls {
+		if isSeen[call.Name] {
+			continue
+		}
+		isSeen[call.Name] = true
+		tool, _ := tools.Named(call.Name)
+		for _, warning := range tool.Validator.Warnings() {
+			warnings = append(warnings, fmt.Sprintf("tool %.64q: %s", tool.Name, warning))
+		}
+	}
+	return warnings
 }
