@@ -22,6 +22,8 @@ const codeToolName = "tool_name"
 type toolbox struct {
 	*target
 	tools *validator.Tools
+	// call is the one that is being cast.
+	call CallResult
 	// verdict is the refusal of a turn that was declined or has failed, which holds for each of its calls.
 	verdict *Refusal
 	// whole and bare hold the tools by their folded names, with and without namespaces. They are made when a name needs mending.
@@ -39,8 +41,9 @@ func (b *toolbox) schemas() calltext.Tools {
 	}
 }
 
-// aimAtTool starts the result of a call, which has a refusal unless the target is now that call's tool.
-func (b *toolbox) aimAtTool(result *CallResult, id, name string) (takesText bool) {
+// aimAtTool starts the next call, which has a refusal unless the target is now its tool.
+func (b *toolbox) aimAtTool(id, name string) (takesText bool) {
+	result := &b.call
 	result.ID, result.Name = id, name
 	result.Arguments, result.Repairs, result.Refusal = "", []Repair{}, nil
 	tool := b.find(name)

@@ -25,9 +25,8 @@ type target struct {
 	budget    *limit.Budget
 	ownBudget limit.Budget
 	keys      []string // see answerKeys
-	// box and call are the tools of [CastCalls], and the call that it is at.
-	box  toolbox
-	call CallResult
+	// box is set only by [CastCalls].
+	box toolbox
 }
 
 // targets are reused, since allocating is most of the cost of casting a short reply.

@@ -75,12 +75,12 @@ func CastCalls(turn Turn, tools *validator.Tools, take func(*CallResult), opts .
 		aside.Refusal = &Refusal{Reason: NoJSON, Message: "the finish reason says that a tool was called, but no call arrived"}
 	}
 	for i := range turn.Calls {
-		box.castNative(&t.call, &turn, i)
-		take(&t.call)
+		box.castNative(&turn, i)
+		take(&box.call)
 	}
 	for i := range written {
-		box.castWritten(&t.call, &written[i])
-		take(&t.call)
+		box.castWritten(&written[i])
+		take(&box.call)
 	}
 	return aside, nil
 }
@@ -102,18 +102,22 @@ func (b *toolbox) read(turn *Turn, aside *Aside) []calltext.Call {
 
 // hasNewCall reports whether a text holds more than copies of the calls that the provider has read, and leftover markers.
 func (b *toolbox) hasNewCall(written []calltext.Call, native []Call) bool {
-	return slices.ContainsFunc(written, func(call calltext.Call) bool {
-		isCopied := func(own Call) bool {
-			b.budget.Spend(lookupCost + treeCost*len(own.Name))
-			if call.Value == nil || !isNameOf(own.Name, call.Name) {
-				return false
-			}
-			b.budget.Spend(treeCost * len(own.Arguments))
-			arguments, err := jsontree.Parse(own.Arguments)
-			return err == nil && jsontree.Equal(arguments, call.Value)
+	unmatched := slices.DeleteFunc(slices.Clone(written), func(call calltext.Call) bool { return call.Name == "" })
+	for _, own := range native {
+		if len(unmatched) == 0 {
+			break
 		}
-		return call.Name != "" && !slices.ContainsFunc(native, isCopied)
-	})
+		b.budget.Spend(treeCost * len(own.Arguments))
+		arguments, err := jsontree.Parse(own.Arguments)
+		if err != nil {
+			continue
+		}
+		unmatched = slices.DeleteFunc(unmatched, func(call calltext.Call) bool {
+			b.budget.Spend(lookupCost + treeCost*(len(own.Name)+call.Size))
+			return call.Value != nil && isNameOf(own.Name, call.Name) && jsontree.Equal(arguments, call.Value)
+		})
+	}
+	return len(unmatched) > 0
 }
 
 // faultOf returns the refusal for a text whose calls are not all there is to it, or nil.
@@ -137,9 +141,9 @@ func callCutOff() *Refusal {
 	return &Refusal{Reason: Truncated, Message: "it was cut off before its arguments were complete; if they are long, send less in one call"}
 }
 
-func (b *toolbox) castNative(result *CallResult, turn *Turn, i int) {
-	call := &turn.Calls[i]
-	takesText := b.aimAtTool(result, call.ID, call.Name)
+func (b *toolbox) castNative(turn *Turn, i int) {
+	call, result := &turn.Calls[i], &b.call
+	takesText := b.aimAtTool(call.ID, call.Name)
 	// Providers close what has arrived of the last call, and write {} for nothing.
 	mayBeCut := turn.Ending == provider.Unfinished && (i == len(turn.Calls)-1 || call.Arguments == "{}")
 	switch {
@@ -157,9 +161,9 @@ func (b *toolbox) castNative(result *CallResult, turn *Turn, i int) {
 	}
 }
 
-func (b *toolbox) castWritten(result *CallResult, call *calltext.Call) {
-	b.aimAtTool(result, call.ID, call.Name)
-	refusal := unread(call)
+func (b *toolbox) castWritten(call *calltext.Call) {
+	b.aimAtTool(call.ID, call.Name)
+	result, refusal := &b.call, unread(call)
 	switch {
 	case b.verdict != nil:
 		result.Refusal = b.verdict

@@ -26,6 +26,14 @@ type Tool struct {
 	Err       error
 }
 
+// Warnings returns the [Validator.Warnings] of the tool's schema, each with the tool's name.
+func (t Tool) Warnings() (warnings []string) {
+	for _, warning := range t.Validator.Warnings() {
+		warnings = append(warnings, fmt.Sprintf("tool %.64q: %s", t.Name, warning))
+	}
+	return warnings
+}
+
 // maxToolsBytes bounds the text of a list of tools.
 const maxToolsBytes = 4 * limit.MaxSpecBytes
 
@@ -105,9 +113,7 @@ func (t *Tools) Warnings() (warnings []string) {
 		return nil
 	}
 	for _, tool := range t.list {
-		for _, warning := range tool.Validator.Warnings() {
-			warnings = append(warnings, fmt.Sprintf("tool %.64q: %s", tool.Name, warning))
-		}
+		warnings = append(warnings, tool.Warnings()...)
 		if tool.Err != nil {
 			warnings = append(warnings, fmt.Sprintf("the tool %.64q cannot be checked: %v", tool.Name, tool.Err))
 		}

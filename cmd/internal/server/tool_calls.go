@@ -69,9 +69,7 @@ func warningsOfCalled(tools *validator.Tools, calls []retry.CallOutcome) (warnin
 		}
 		isSeen[call.Name] = true
 		tool, _ := tools.Named(call.Name)
-		for _, warning := range tool.Validator.Warnings() {
-			warnings = append(warnings, fmt.Sprintf("tool %.64q: %s", tool.Name, warning))
-		}
+		warnings = append(warnings, tool.Warnings()...)
 	}
 	return warnings
 }
